@@ -1,0 +1,1 @@
+"""Turn websites into llms.txt, llms-full.txt and one Markdown file a page."""

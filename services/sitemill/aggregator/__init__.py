@@ -1,0 +1,1 @@
+"""Collects converted pages and publishes them as a site."""

@@ -1,0 +1,1 @@
+"""Turns bytes into meaning: content, Markdown, links and sitemaps."""

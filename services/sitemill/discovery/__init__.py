@@ -1,0 +1,1 @@
+"""Decides what is fetched, when, and when a job is over."""

@@ -1,0 +1,1 @@
+"""Asks sites for their bytes, at a pace that they can bear."""

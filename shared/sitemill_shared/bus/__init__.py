@@ -1,0 +1,44 @@
+"""How messages travel between services: at least once, and in order for one key."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from sitemill_shared.messages import Message, Topic
+
+
+@dataclass(slots=True)
+class Delivery:
+    """One message in a service's hands. It comes again after a crash unless `done` was called."""
+
+    message: Message
+    partition: int
+    done: Callable[[], None]
+    """Says that its outputs have been sent or stored. The bus flushes before it forgets the message."""
+
+
+class Bus(Protocol):
+    def send(self, *messages: Message) -> None:
+        """Queues messages. Each leaves only once the one before it has been acknowledged."""
+
+    async def flush(self) -> None:
+        """Returns when all that was sent so far would survive a crash."""
+
+
+class Service:
+    """Consumes one topic. Handlers are idempotent, never block, and may finish deliveries in any order."""
+
+    topic: ClassVar[Topic]
+
+    def handle(self, delivery: Delivery) -> None:
+        raise NotImplementedError
+
+    async def run(self) -> None:
+        """Does the service's background work until it is cancelled, then lets go of all that it holds.
+
+        It raises if the service cannot go on. `handle` may be called before it has started.
+        """
+        raise NotImplementedError
+
+    async def checkpoint(self) -> None:
+        """Stores what the service has been handed and holds only in memory."""

@@ -1,0 +1,45 @@
+"""A bus within one process."""
+
+import asyncio
+from collections import deque
+
+from sitemill_shared.bus import Delivery, Service
+from sitemill_shared.messages import Message, Topic
+
+
+def _nothing() -> None:
+    pass
+
+
+class MemoryBus:
+    """Hands messages over in the order sent. Discovery's windows bound how many there can be."""
+
+    def __init__(self) -> None:
+        self._services: dict[Topic, Service] = {}
+        self._queue: deque[Message] = deque()
+        self._filled = asyncio.Event()
+
+    def send(self, *messages: Message) -> None:
+        self._queue.extend(messages)
+        self._filled.set()
+
+    async def flush(self) -> None:
+        """Memory survives no crash, so pages count as flushed only once their consumer has stored them."""
+        self._deliver()
+        await self._services[Topic.PAGES].checkpoint()
+
+    async def serve(self, *services: Service) -> None:
+        """Runs the services and feeds them until it is cancelled or one of them fails."""
+        self._services = {service.topic: service for service in services}
+        async with asyncio.TaskGroup() as group:
+            for service in services:
+                group.create_task(service.run())
+            while True:
+                await self._filled.wait()
+                self._deliver()
+
+    def _deliver(self) -> None:
+        while self._queue:
+            message = self._queue.popleft()
+            self._services[message.topic].handle(Delivery(message, 0, _nothing))
+        self._filled.clear()

@@ -1,0 +1,16 @@
+"""The bounds past which one URL fails and the crawl goes on."""
+
+MIB = 1024 * 1024
+
+PAGE_BYTES = 32 * MIB
+SITEMAP_BYTES = 64 * MIB
+ROBOTS_BYTES = 512 * 1024
+CONVERSION_SECONDS = 10.0
+URL_LENGTH = 4096
+SITEMAP_NESTING = 5
+SEGMENT_REPEATS = 4
+QUERY_VARIANTS = 10_000
+HOPS = 1000
+URLS = 5_000_000
+WAIT_SECONDS = 600.0
+"""The longest Crawl-delay or Retry-After that is waited for."""

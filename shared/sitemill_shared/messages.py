@@ -1,0 +1,190 @@
+"""What the services say to each other. Every message is frozen, names its job, and knows its topic and key."""
+
+from enum import StrEnum
+from typing import Any, ClassVar
+
+import msgspec
+
+from sitemill_shared.options import Options
+from sitemill_shared.reasons import Reason
+
+
+class Topic(StrEnum):
+    FRONTIER = "frontier"
+    FETCH = "fetch"
+    FETCHED = "fetched"
+    PAGES = "pages"
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """The base of everything that is sent or stored."""
+
+
+class Job(Record, frozen=True):
+    """Which crawl a message belongs to. Ids sort by age."""
+
+    id: str
+    name: str
+
+
+class ContentSettings(Record, frozen=True):
+    """The options that the converter needs; each field is named after an option that `converts`."""
+
+    origin: str | None = None
+    keep_boilerplate: bool = False
+
+    @classmethod
+    def of(cls, options: Options) -> "ContentSettings":
+        return cls(**{name: getattr(options, name) for name in cls.__struct_fields__})
+
+
+class FetchSettings(Record, frozen=True):
+    """How one host is asked."""
+
+    domain: str
+    user_agent: str
+    timeout: float
+    concurrency: int
+    insecure: bool = False
+    credentials: bytes = b""
+    """The job's sealed headers, present only where this host may have them."""
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    ROBOTS = "robots"
+    SITEMAP = "sitemap"
+
+
+class Result(StrEnum):
+    """What came of one request."""
+
+    OK = "ok"
+    REDIRECT = "redirect"
+    MISSING = "missing"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    RETRY = "retry"
+    """A failure that another try may mend."""
+    DEFERRED = "deferred"
+    """The request was not sent, because its host was not ready for it."""
+
+
+class Outcome(Record, frozen=True):
+    """What became of one URL."""
+
+    url: str
+    result: Result
+    kind: Kind = Kind.PAGE
+    reason: Reason | None = None
+    detail: str = ""
+    """The cause in a few words, such as "HTTP 503"."""
+    http_status: int | None = None
+    location: str = ""
+    """A redirect's resolved target."""
+    digest: bytes = b""
+    """Names the page's record."""
+    links: bytes = b""
+    """The crawl keys of a page's links or a sitemap's pages, packed."""
+    sitemaps: bytes = b""
+    """The sitemaps that a sitemap index lists, packed."""
+    robots: bytes = b""
+    """The body of robots.txt."""
+
+
+class Message(Record, frozen=True, tag=True):
+    topic: ClassVar[Topic]
+    job: Job
+
+    @property
+    def key(self) -> str:
+        """Messages with one key reach one consumer, in order."""
+        return self.job.name
+
+
+class JobSubmitted(Message, frozen=True):
+    topic = Topic.FRONTIER
+    options: dict[str, Any]
+    """As `Options.public` gives them."""
+    credentials: bytes = b""
+
+
+class Answered(Message, frozen=True):
+    topic = Topic.FRONTIER
+    outcome: Outcome
+    attempt: int
+    wait: float = 0.0
+    """Seconds for which the host should be left alone."""
+    latency: float = 0.0
+
+
+class JobEnded(Message, frozen=True):
+    """The aggregator has stored the job's result, and wants nothing more."""
+
+    topic = Topic.FRONTIER
+
+
+class Fetch(Message, frozen=True):
+    topic = Topic.FETCH
+    url: str
+    kind: Kind
+    attempt: int
+    """How many tries have failed so far."""
+    delay: float
+    settings: FetchSettings
+    content: ContentSettings
+
+    @property
+    def key(self) -> str:
+        return self.settings.domain
+
+    def answer(self, result: Result, *, wait: float = 0.0, latency: float = 0.0, **outcome: Any) -> Answered:
+        """This request's outcome, addressed to discovery."""
+        return Answered(self.job, Outcome(self.url, result, self.kind, **outcome), self.attempt, wait, latency)
+
+
+class Media(StrEnum):
+    HTML = "html"
+    MARKDOWN = "markdown"
+
+
+class Fetched(Message, frozen=True):
+    """A page's or sitemap's whole body, with its content encoding undone."""
+
+    topic = Topic.FETCHED
+    request: Fetch
+    body: bytes
+    media: Media = Media.HTML
+    charset: str | None = None
+    """The label in the Content-Type header, as the server wrote it."""
+    http_status: int | None = None
+    latency: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return self.request.url
+
+    def answer(self, result: Result, **outcome: Any) -> Answered:
+        """The outcome of reading this body, addressed to discovery."""
+        return self.request.answer(result, latency=self.latency, http_status=self.http_status, **outcome)
+
+
+class PageConverted(Message, frozen=True):
+    topic = Topic.PAGES
+    digest: bytes
+    record: bytes
+    """An encoded `Page`."""
+
+
+class CrawlFinished(Message, frozen=True):
+    """No URL is open, and the ledger is in the store."""
+
+    topic = Topic.PAGES
+    options: dict[str, Any]
+
+
+class CrawlCancelled(Message, frozen=True):
+    """The job ends without publishing: on request, or because of `error`."""
+
+    topic = Topic.PAGES
+    error: str = ""

@@ -1,0 +1,52 @@
+"""A converted page, as it travels from the converter to the aggregator and rests in the spool."""
+
+import hashlib
+
+import msgspec
+
+from sitemill_shared.messages import Record
+from sitemill_shared.packing import compress, decompress
+
+
+class Page(Record, frozen=True):
+    """One page before repeated blocks are removed. Publishing reads it twice, and unpacks the text only when needed."""
+
+    url: str
+    """Its crawl key; `urls.public_url` gives the address to write."""
+    title: str
+    body: bytes
+    """The Markdown from its H1 on, without front matter, from `pack_text`."""
+    fingerprint: bytes
+    """Equal for pages with the same content, wherever each was found."""
+    tokens: int
+    """An estimate for the body."""
+    description: str = ""
+    """The page's own meta description."""
+    lead: str = ""
+    """One plain line from the start of the page's own text."""
+    author: str = ""
+    keywords: tuple[str, ...] = ()
+    language: str = ""
+    site_name: str = ""
+    """What the page says that its site is called."""
+    links: bytes = b""
+    """As in `Outcome.links`."""
+    exact: bool = False
+    """The content's bounds are known for sure, so no repeated block is removed from it."""
+
+    @property
+    def markdown(self) -> str:
+        return decompress(self.body).decode()
+
+
+def pack_text(markdown: str) -> bytes:
+    return compress(markdown.encode())
+
+
+def encode_page(page: Page) -> tuple[bytes, bytes]:
+    """The digest that names a page's record, and the record."""
+    record = msgspec.msgpack.encode(page)
+    return hashlib.sha256(record).digest()[:16], record
+
+
+decode_page = msgspec.msgpack.Decoder(Page).decode

@@ -1,0 +1,37 @@
+"""How far a job has come."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    SITEMAPS = "sitemaps"
+    CRAWLING = "crawling"
+    WRITING = "writing"
+    DONE = "done"
+
+
+class Latency(msgspec.Struct, frozen=True):
+    """Seconds from a page's request to its answer."""
+
+    total: float = 0.0
+    min: float = 0.0
+    max: float = 0.0
+    count: int = 0
+
+
+class Progress(msgspec.Struct, frozen=True):
+    """One moment of a job. `total` grows as links are found, and `done` includes `failed`."""
+
+    phase: Phase = Phase.STARTING
+    sitemap_found: int = 0
+    sitemap_kept: int = 0
+    total: int = 0
+    done: int = 0
+    failed: int = 0
+    current_url: str = ""
+    latency: Latency = Latency()
+    step: str = ""
+    """What is being written."""

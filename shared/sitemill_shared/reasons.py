@@ -1,0 +1,66 @@
+"""Why a URL was not saved: each reason with its meaning and what the user can do about it."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Status(StrEnum):
+    """How a URL ended, as the manifest says it."""
+
+    SAVED = "saved"
+    KEPT = "kept"
+    REDIRECT = "redirect"
+    DUPLICATE = "duplicate"
+    SKIPPED = "skipped"
+    MISSING = "missing"
+    FAILED = "failed"
+
+
+class Reason(StrEnum):
+    """The manifest's `reason`. `meaning` follows a count ("3 beyond the depth limit"); `remedy` names the flag."""
+
+    meaning: str
+    remedy: str
+
+    def __new__(cls, value: str, meaning: str = "", remedy: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.meaning, member.remedy = value, meaning, remedy
+        return member
+
+    # Out of scope: counted in the summary, with no line in the manifest.
+    EXCLUDED = "excluded", "excluded", "drop the --exclude"
+    OUTSIDE_GLOB = "outside-glob", "outside the glob", "widen the glob in --url"
+    SUBDOMAIN = "subdomain", "on other subdomains", "--allow-subdomains"
+    OTHER_SITE = "other-site", "on other sites", "add the site with --url"
+
+    # In scope, and left out.
+    DEPTH = "depth", "beyond the depth limit", "--depth unlimited"
+    MAX_PAGES = "max-pages", "over the page cap", "raise --max-pages"
+    ROBOTS = "robots", "forbidden by robots.txt", "--ignore-robots"
+    NOT_IN_SITEMAP = "not-in-sitemap", "linked, but not in the sitemap", "--follow-links"
+    NOT_A_PAGE = "not-a-page", "not HTML or Markdown"
+    EMPTY = "empty", "without any content", "--keep-boilerplate"
+    TRAP = "trap", "in an endless pattern of links", "list real pages in a sitemap, or give them with --url"
+    REDIRECT_OUT_OF_SCOPE = "redirect-out-of-scope", "redirected out of scope", "add the target with --url"
+    SAME_CONTENT = "same-content", "the same as another page"
+    NOT_FOUND = "not-found", "answered 404 or 410"
+
+    # Failures.
+    DENIED = "denied", "answered 401 or 403", "--auth or --header"
+    HTTP_ERROR = "http-error", "answered with an error status", "raise --retries or --crawl-delay"
+    NETWORK = "network", "lost to a network error", "raise --retries"
+    TIMEOUT = "timeout", "timed out", "raise --timeout"
+    TLS = "tls", "with a certificate that is not trusted", "--ca-bundle or --insecure"
+    BAD_ANSWER = "bad-answer", "with an answer that could not be read"
+    TOO_MANY_REDIRECTS = "too-many-redirects", "redirected in a loop or too often", "raise --max-redirects"
+    ROBOTS_UNREACHABLE = "robots-unreachable", "on a host whose robots.txt could not be read", "--ignore-robots"
+    HOST_GIVEN_UP = "host-given-up", "on a host that stopped answering", "try again later"
+    WAIT_TOO_LONG = "wait-too-long", "on a host that asks for a wait of over 10 minutes", "try again later"
+    TOO_LARGE = "too-large", "over the size limit"
+    URL_TOO_LONG = "url-too-long", "with a URL over 4,096 characters"
+    TOO_MANY_URLS = "too-many-urls", "past 5 million URLs", "split the crawl with globs in --url"
+    SITEMAP_TOO_DEEP = "sitemap-too-deep", "nested over 5 sitemap indexes deep", "--sitemap"
+    CONVERSION_TIMEOUT = "conversion-timeout", "not converted within 10 seconds"
+    CONVERSION_ERROR = "conversion-error", "that could not be converted"
+    UNANSWERED = "unanswered", "never answered by a fetcher or converter", "try again"
+    RECORD_LOST = "record-lost", "converted, but lost before publishing", "try again"

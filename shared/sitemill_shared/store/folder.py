@@ -1,0 +1,107 @@
+"""A store on the local disk."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from sitemill_shared.errors import OutputError
+from sitemill_shared.packing import Writable
+
+_serial = itertools.count()
+
+
+class FolderStore:
+    """Writes each value in `staging` and renames it into place, so a reader or a crash never leaves half a file."""
+
+    parallel_writes = 1
+
+    def __init__(self, root: str, staging: str) -> None:
+        self.location = root
+        self._staging = staging
+
+    def at(self, prefix: str) -> "FolderStore":
+        return FolderStore(self._path(prefix.rstrip("/")), self._staging)
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            with open(self._path(key), "rb", buffering=0) as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+        except OSError as error:
+            raise self._failure("read", key, error) from error
+
+    def open(self, key: str) -> IO[bytes]:
+        try:
+            return open(self._path(key), "rb")
+        except OSError as error:
+            raise self._failure("read", key, error) from error
+
+    def write(self, key: str, data: bytes) -> None:
+        with self.writer(key) as file:
+            file.write(data)
+
+    @contextlib.contextmanager
+    def writer(self, key: str) -> Iterator[Writable]:
+        staged = f"{self._staging}/{os.getpid()}-{next(_serial)}"
+        try:
+            with self._create(staged) as file:
+                yield file
+            self._move(staged, self._path(key))
+        except BaseException as error:
+            with contextlib.suppress(OSError):
+                os.unlink(staged)
+            if isinstance(error, OSError):
+                raise self._failure("write", key, error) from error
+            raise
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            try:
+                os.unlink(self._path(key))
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError as error:
+                raise self._failure("delete", key, error) from error
+            with contextlib.suppress(OSError):  # stops at the first folder that still holds something
+                while key := key.rpartition("/")[0]:
+                    os.rmdir(self._path(key))
+
+    def sizes(self, prefix: str = "") -> Iterator[tuple[str, int]]:
+        """Links are listed as they are, and not followed."""
+        try:
+            with os.scandir(self._path(prefix)) as listing:
+                entries = list(listing)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            raise self._failure("list", prefix, error) from error
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.sizes(f"{prefix}{entry.name}/")
+            else:
+                with contextlib.suppress(FileNotFoundError):
+                    yield prefix + entry.name, entry.stat(follow_symlinks=False).st_size
+
+    def _path(self, key: str) -> str:
+        return f"{self.location}/{key}"
+
+    def _create(self, staged: str) -> IO[bytes]:
+        try:
+            return open(staged, "wb", buffering=65_536)
+        except FileNotFoundError:
+            os.makedirs(self._staging, exist_ok=True)
+            return open(staged, "wb", buffering=65_536)
+
+    @staticmethod
+    def _move(staged: str, path: str) -> None:
+        try:
+            os.replace(staged, path)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.replace(staged, path)
+
+    def _failure(self, action: str, key: str, error: OSError) -> OutputError:
+        return OutputError(f"Cannot {action} {self._path(key)}: {error.strerror}.")

@@ -1,0 +1,57 @@
+"""The progress display of a terminal: two lines that are redrawn in place and leave nothing behind."""
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from sitemill.cli.terminal import printable
+from sitemill.cli.units import count, duration
+from sitemill_shared.progress import Phase, Progress
+
+_TITLES = {Phase.STARTING: "Starting", Phase.SITEMAPS: "Reading sitemaps", Phase.CRAWLING: "Crawling"}
+_BAR_WIDTH = 20
+_LEAST_WIDTH_FOR_BAR = 72
+
+
+class LiveProgress:
+    """All text goes through `Text`, so nothing from a site is read as markup."""
+
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console or Console(stderr=True)
+        self._spinner = Spinner("line" if self._console.options.ascii_only else "dots", style="cyan")
+        self._live = Live(
+            console=self._console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+        )
+        self._live.start()
+
+    def draw(self, progress: Progress, seconds: float) -> None:
+        cells: list[RenderableType] = [self._spinner, self._line(_TITLES.get(progress.phase, "Writing"), "bold")]
+        detail = progress.step
+        if progress.phase is Phase.SITEMAPS:
+            cells.append(self._line(f"{count(progress.sitemap_found, 'URL')}, {progress.sitemap_kept:,} in scope"))
+        elif progress.phase is Phase.CRAWLING:
+            detail = progress.current_url
+            if self._console.width >= _LEAST_WIDTH_FOR_BAR:
+                cells.append(ProgressBar(max(progress.total, 1), progress.done, _BAR_WIDTH, complete_style="cyan"))
+            rate = progress.done / seconds
+            cells.append(self._line(f"{progress.done:,}/{progress.total:,}"))
+            cells.append(self._line(f"{rate:,.{0 if rate >= 10 else 1}f}/s", "dim"))
+        elif progress.done:
+            cells.append(self._line(count(progress.done, "URL")))
+        if progress.failed:
+            cells.append(self._line(f"{progress.failed:,} failed", "red"))
+        row = Table.grid(padding=(0, 1))
+        row.add_row(*cells, self._line(duration(seconds), "dim"))
+        self._live.update(Group(row, self._line(f"  {printable(detail)}", "dim")), refresh=True)
+
+    def print_above(self, line: str) -> None:
+        self._console.print(Text(line), soft_wrap=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _line(self, text: str, style: str = "") -> Text:
+        return Text(text, style, no_wrap=True, overflow="crop" if self._console.options.ascii_only else "ellipsis")

@@ -1,0 +1,156 @@
+"""Rules that make every table either a regular grid of one-line cells, or plain blocks."""
+
+import copy
+from collections.abc import Iterable
+
+from turbohtml import Axis, Element, Node, Text
+
+from sitemill.converter.cleanup.tree import Tree, embolden, is_blank
+from sitemill.converter.draft import one_line
+
+_BLOCKS = frozenset(
+    "p div ul ol li dl dt dd pre blockquote section figure figcaption details summary hr h1 h2 h3 h4 h5 h6".split()
+)
+_MOST_COLUMNS = 100
+_REPEATED_LENGTH = 200
+"""A cell that spans rows is repeated in each, unless it is longer than this."""
+
+Row = list[Element]
+
+
+def build_grids(tree: Tree) -> None:
+    for grid in tree.select(tree.generator.grids):
+        cells = grid.find_all(True, axis=Axis.CHILDREN)
+        width = next((index for index, cell in enumerate(cells) if not cell.has_class("table-header")), len(cells))
+        if not width or grid.tag == "table":
+            continue
+        for index, cell in enumerate(cells):
+            cell.tag = "th" if index < width else "td"
+        for start in range(0, len(cells), width):
+            cells[start].wrap_siblings(Element("tr"), until=cells[start : start + width][-1])
+        tree.rename(grid, "table")
+
+
+def regularise_tables(tree: Tree) -> None:
+    for table in reversed(tree.tagged("table")):
+        if table.tag != "table" or not table.parent:
+            continue
+        for caption in table.find_all("caption", axis=Axis.CHILDREN):
+            caption.tag = "div"
+            table.insert_before(caption)
+        rows = [row.find_all(["td", "th"], axis=Axis.CHILDREN) for row in _rows_of(table)]
+        rows = [row for row in rows if row]
+        headed = bool(rows) and _is_header(rows[0])
+        if _is_layout(table, rows, headed):
+            _unwrap(table, rows, headed)
+            continue
+        _flatten_cells(table)
+        if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan]"):
+            _rebuild(table, _spread(rows), headed)
+
+
+def _rows_of(table: Element) -> list[Element]:
+    rows = table.select("tr")
+    return [row for row in rows if row.closest("table") == table] if table.select_one("table") else rows
+
+
+def _is_header(row: Row) -> bool:
+    if row[0].closest("thead, table") != row[0].closest("table"):
+        return True
+    return row[-1].tag == "th" and all(cell.tag == "th" or is_blank(cell) for cell in row)
+
+
+def _is_layout(table: Element, rows: list[Row], headed: bool) -> bool:
+    """Whether a table arranges blocks, or holds what a one-line cell would ruin."""
+    if sum(map(len, rows)) < 2 or table.attr("role") == "presentation" or is_blank(table):
+        return True
+    if not headed and (max(map(len, rows)) == 1 or table.select_one("h1, h2, h3, h4")):
+        return True
+    return any(
+        inner.tag == "table" or "\n" in inner.text.strip("\n") for inner in table.iter_elements(("table", "pre"))
+    )
+
+
+def _unwrap(table: Element, rows: list[Row], headed: bool) -> None:
+    """Writes the cells one after another, each under the name of its column if there are several."""
+    labels = [one_line(cell.text) for cell in rows[0]] if headed and len(rows) > 1 else []
+    labelled = len(labels) > 1 and all(len(row) == len(labels) for row in rows)
+    blocks = []
+    for row in rows[1:] if labelled else rows:
+        for column, cell in enumerate(row):
+            if labelled and labels[column] and not is_blank(cell):
+                cell.insert(0, Element("strong", children=[Text(f"{labels[column]}:")]))
+                cell.insert(1, Text(" "))
+            elif cell.tag == "th" and not cell.select_one("pre, table"):
+                embolden(cell)
+            cell.tag = "div"
+            blocks.append(cell.extract())
+    table.clear()
+    table.extend(blocks)
+    table.tag = "div"
+
+
+def _flatten_cells(table: Element) -> None:
+    """Turns the blocks in each cell into lines."""
+    for block in list(table.iter_elements(_BLOCKS)):
+        if _shows_inline(block.previous_siblings) and not is_blank(block):
+            block.insert_before(Element("br"))
+        if _shows_inline(block.next_siblings, until_block=True):
+            block.insert_after(Element("br"))
+        block.tag = "code" if block.tag == "pre" else "span"
+        if block.tag == "code":
+            block.text = block.text.strip("\n")
+
+
+def _shows_inline(siblings: Iterable[Node], until_block: bool = False) -> bool:
+    """Whether the nearest of these siblings that shows anything needs a break to set it apart."""
+    for sibling in siblings:
+        if isinstance(sibling, Element) and (sibling.tag == "br" or (until_block and sibling.tag in _BLOCKS)):
+            return False
+        if not is_blank(sibling):
+            return True
+    return False
+
+
+def _spread(rows: list[Row]) -> list[Row]:
+    """Gives each place in the grid a cell of its own, so that every value stays in its column."""
+    grid: list[dict[int, Element]] = [{} for _ in rows]
+    groups = [row[0].closest("thead, tbody, tfoot, table") for row in rows]
+    for top, row in enumerate(rows):
+        column = 0
+        for cell in row:
+            while column in grid[top]:
+                column += 1
+            height, width = _span(cell, "rowspan", len(rows)), min(_span(cell, "colspan", 1), _MOST_COLUMNS)
+            cell.attrs.clear()
+            grid[top][column] = cell
+            for below in range(top, min(top + height, len(rows))):
+                if groups[below] != groups[top]:
+                    break
+                if below > top:
+                    repeats = len(cell.text) <= _REPEATED_LENGTH
+                    grid[below][column] = copy.deepcopy(cell) if repeats else Element("td")
+                for beside in range(column + 1, column + width):
+                    grid[below][beside] = Element("td")
+            column += width
+    used = sorted({column for places in grid for column, cell in places.items() if not is_blank(cell)})
+    filled = [[places.get(column) or Element("td") for column in used] for places in grid]
+    return filled[:1] + [row for row in filled[1:] if not all(map(is_blank, row))]
+
+
+def _span(cell: Element, name: str, if_zero: int) -> int:
+    value = (cell.attr(name) or "").strip()
+    return (int(value[:6]) or if_zero) if value.isdecimal() else 1
+
+
+def _rebuild(table: Element, rows: list[Row], headed: bool) -> None:
+    """A pipe table must have a header, so a table without one gets an empty one."""
+    if not headed:
+        rows.insert(0, [Element("th") for _ in rows[0]])
+    table.clear()
+    for index, cells in enumerate(rows):
+        row = Element("tr")
+        table.append(row)
+        for cell in cells:
+            cell.tag = "td" if index else "th"
+        row.extend(cells)

@@ -1,0 +1,101 @@
+"""Reads an HTML page with one parse: its metadata and links, then its content as Markdown."""
+
+from typing import cast
+
+from turbohtml import Document, Element, parse
+
+from sitemill.converter.cleanup import clean
+from sitemill.converter.content import choose_content
+from sitemill.converter.draft import Draft, Metadata, one_line, shorten, split_keywords
+from sitemill.converter.links import Links
+from sitemill.converter.render import render
+from sitemill.converter.title import site_name_in, take_title
+from sitemill_shared.messages import ContentSettings
+
+_REFRESH_SECONDS = 10
+"""A page that stays longer than this before it moves on is there to be read."""
+_STUB_LENGTH = 500
+_LEAD_WORDS = 4
+
+
+def read_html(source: bytes | str, url: str | None, settings: ContentSettings, charset: str | None) -> Draft:
+    document = _parse(source, charset)
+    metadata = _read_metadata(document)
+    base = next(filter(None, (element.attr("href") for element in document.select("base"))), None)
+    links = Links(url, base, settings.origin)
+    references = _references(document)
+    refresh = document.meta_refresh()
+
+    content = choose_content(document, metadata.title, settings.keep_boilerplate)
+    root = content.root
+    clean(root, content.generator, links)
+    length = len(root.text.strip())
+    has_text = length > 0 or (settings.keep_boilerplate and root.select_one("img") is not None)
+    heading = take_title(root, metadata.title, content.generator is not None)
+    title = one_line(heading.text) if heading else ""
+    metadata.site_name = metadata.site_name or site_name_in(metadata.title, title)
+    metadata.title = title
+    lead = _lead(root, content.generator.lead if content.generator else "p")
+    if heading:
+        root.insert(0, heading)
+
+    draft = Draft(render(root), metadata, lead, links, references, has_text, exact=content.generator is not None)
+    if refresh and refresh[1]:
+        delay, target = refresh
+        references.append(target)
+        if delay == 0 or (delay <= _REFRESH_SECONDS and length <= _STUB_LENGTH):
+            draft.refresh = target
+    return draft
+
+
+def _parse(source: bytes | str, charset: str | None) -> Document:
+    if isinstance(source, str):
+        source, charset = source.encode(errors="replace"), "utf-8"
+    try:
+        return parse(
+            source, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+    except LookupError:  # a label that no browser knows counts as absent
+        return _parse(source, None)
+
+
+def _read_metadata(document: Document) -> Metadata:
+    said: dict[str, str] = {}
+    for meta in document.select("meta"):
+        name = meta.attr("name") or meta.attr("property") or meta.attr("http-equiv")
+        if name and (value := meta.attr("content")) and not value.isspace():
+            said.setdefault(name.lower(), value)
+
+    def first(*names: str) -> str:
+        return next((one_line(said[name]) for name in names if name in said), "")
+
+    title = next((one_line(each.text) for each in document.select("title") if not each.closest("svg")), "")
+    language = document.root and (document.root.attr("lang") or document.root.attr("xml:lang"))
+    return Metadata(
+        title=title or first("og:title", "twitter:title"),
+        description=first("description", "og:description", "twitter:description"),
+        author=first("author", "article:author", "dc.creator"),
+        keywords=split_keywords(said.get("keywords", "")),
+        language=one_line(language or "") or first("content-language"),
+        site_name=first("og:site_name", "application-name"),
+    )
+
+
+def _references(document: Document) -> list[str]:
+    references = cast(list[str], document.xpath("//a/@href"))
+    for tag, attribute in (("area", "href"), ("frame", "src"), ("iframe", "src")):
+        references += filter(None, (element.attr(attribute) for element in document.select(tag)))
+    return references
+
+
+def _lead(root: Element, selector: str) -> str:
+    """The first paragraph that reads as prose, or else the first of any kind."""
+    fallback = ""
+    for paragraph in root.select(selector)[:10]:
+        line = one_line(paragraph.text[:1000])
+        linked = sum(len(link.text) for link in paragraph.select("a"))
+        wordy = line.count(" ") + 1 >= _LEAD_WORDS or (len(line) > 15 and not line.isascii())
+        if wordy and linked * 2 < len(line) and not paragraph.closest("blockquote, td"):
+            return shorten(line)
+        fallback = fallback or (line if linked * 2 < len(line) else "")
+    return shorten(fallback)

@@ -22,7 +22,7 @@ shared/sitemill_shared/options.py. -->
   flag is repeatable.
 - An unknown flag or a bad value is refused before any request.
 - Results go to standard output; logs, progress and errors go to standard error. `NO_COLOR` turns colour off.
-- The Keyword column gives the option's name in the [library](library.md).
+- The Keyword column gives the option's name in the [library](../README.md#library).
 """
 _LITERAL = re.compile(r"(?<!\w)'([^']+)'(?!\w)|(--[a-z][a-z-]*)")
 

@@ -14,3 +14,8 @@ HOPS = 1000
 URLS = 5_000_000
 WAIT_SECONDS = 600.0
 """The longest Crawl-delay or Retry-After that is waited for."""
+
+
+def timeout_for(timeout: float, attempt: int) -> float:
+    """`--timeout` as it applies after some failed tries."""
+    return timeout * (1 + attempt / 2)

@@ -21,6 +21,10 @@ class Latency(msgspec.Struct, frozen=True):
     max: float = 0.0
     count: int = 0
 
+    def including(self, seconds: float) -> "Latency":
+        least = min(self.min, seconds) if self.count else seconds
+        return Latency(self.total + seconds, least, max(self.max, seconds), self.count + 1)
+
 
 class Progress(msgspec.Struct, frozen=True):
     """One moment of a job. `total` grows as links are found, and `done` includes `failed`."""

@@ -55,12 +55,17 @@ def crawl_key(url: str) -> str | None:
     if "@" in url and "@" in authority_of(url):
         url = f"{url.partition('://')[0]}://{url.partition('@')[2]}"
     if "%" in url:
-        url = _ESCAPE.sub(_normal_escape, url)
+        url = normal_escapes(url)
     if "?" in url:
         url, _, query = url.partition("?")
         query = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
         return f"{url}?{query}" if query else url
     return url
+
+
+def normal_escapes(text: str) -> str:
+    """Percent-escapes in upper case, and none where none is needed."""
+    return _ESCAPE.sub(_normal_escape, text)
 
 
 def _normal_escape(match: re.Match[str]) -> str:
@@ -77,6 +82,11 @@ def split_origin(url: str) -> tuple[str, str]:
 def authority_of(url: str) -> str:
     """The host, with its port if the URL has one."""
     return url.split("/", 3)[2]
+
+
+def site_of(url: str) -> str:
+    """What a host, its `www.` twin and their two schemes have in common."""
+    return authority_of(url).removeprefix("www.")
 
 
 def host_of(url: str) -> str:

@@ -1,8 +1,9 @@
 """How messages travel between services: at least once, and in order for one key."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from sitemill_shared.messages import Message, Topic
 
@@ -42,3 +43,18 @@ class Service:
 
     async def checkpoint(self) -> None:
         """Stores what the service has been handed and holds only in memory."""
+
+
+async def run_together(*coroutines: Coroutine[Any, Any, None]) -> None:
+    """Runs them side by side. If one fails, the others are cancelled and its own error is raised."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for coroutine in coroutines:
+                group.create_task(coroutine)
+    except BaseExceptionGroup as errors:
+        first: BaseException = errors
+        while isinstance(first, BaseExceptionGroup):
+            first = first.exceptions[0]
+    else:
+        return
+    raise first

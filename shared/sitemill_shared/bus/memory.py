@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 
-from sitemill_shared.bus import Delivery, Service
+from sitemill_shared.bus import Delivery, Service, run_together
 from sitemill_shared.messages import Message, Topic
 
 
@@ -31,12 +31,12 @@ class MemoryBus:
     async def serve(self, *services: Service) -> None:
         """Runs the services and feeds them until it is cancelled or one of them fails."""
         self._services = {service.topic: service for service in services}
-        async with asyncio.TaskGroup() as group:
-            for service in services:
-                group.create_task(service.run())
-            while True:
-                await self._filled.wait()
-                self._deliver()
+        await run_together(self._pump(), *(service.run() for service in services))
+
+    async def _pump(self) -> None:
+        while True:
+            await self._filled.wait()
+            self._deliver()
 
     def _deliver(self) -> None:
         while self._queue:

@@ -1,0 +1,201 @@
+"""When each of a job's requests is released: a window for each host, retries with backoff, and leases."""
+
+import heapq
+import itertools
+import math
+import random
+from collections import deque
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from sitemill_shared import limits
+from sitemill_shared.messages import Answered, Kind, Outcome, Result
+from sitemill_shared.options import Options
+from sitemill_shared.reasons import Reason
+from sitemill_shared.urls import site_of
+
+FIRST_BACKOFF = 0.5
+LONGEST_BACKOFF = 60.0
+WINDOW_SECONDS = 3.0
+STRIKES = 3
+"""A host is given up once this many URLs in a row have used all their retries."""
+
+
+@dataclass(slots=True, eq=False)
+class _Host:
+    ready: deque["Request"] = field(default_factory=deque)
+    released: int = 0
+    delay: float = 0.0
+    paused_until: float = 0.0
+    completions: deque[float] = field(default_factory=deque)
+    strikes: int = 0
+    closed: str = ""
+    """Set once it has asked for too long a wait."""
+
+
+@dataclass(slots=True, eq=False)
+class Request:
+    url: str
+    kind: Kind
+    host: _Host
+    retries: int
+    attempt: int = 0
+
+    @property
+    def delay(self) -> float:
+        return self.host.delay
+
+
+class Schedule:
+    """Holds the backlog. Requests go in by `add`, out by `release`, and their final outcomes gather in `finished`."""
+
+    def __init__(self, options: Options) -> None:
+        self.finished: deque[Outcome] = deque()
+        self._options = options
+        self._hosts: dict[str, _Host] = {}
+        self._waiting_hosts: dict[_Host, None] = {}
+        self._open: dict[Kind, dict[str, Request]] = {kind: {} for kind in Kind}
+        self._released: dict[Request, float] = {}
+        """Oldest first, each with the time of its release."""
+        self._backing_off: list[tuple[float, int, Request]] = []
+        self._serial = itertools.count()
+        self._newest_answered = -math.inf
+
+    def open_count(self, kind: Kind) -> int:
+        return len(self._open[kind])
+
+    def add(self, url: str, kind: Kind, delay: float, *, retry: bool = True) -> None:
+        if url in self._open[kind]:
+            return
+        site = site_of(url)
+        host = self._hosts.get(site) or self._hosts.setdefault(site, _Host())
+        if host.closed:
+            self.finished.append(Outcome(url, Result.FAILED, kind, Reason.WAIT_TOO_LONG, host.closed))
+            return
+        host.delay = max(host.delay, delay)
+        request = self._open[kind][url] = Request(url, kind, host, self._options.retries if retry else 0)
+        host.ready.append(request)
+        self._waiting_hosts[host] = None
+
+    def release(self, now: float) -> list[Request]:
+        """The requests to send now."""
+        self._expire_leases(now)
+        while self._backing_off and self._backing_off[0][0] <= now:
+            self._requeue(heapq.heappop(self._backing_off)[2])
+        due = []
+        for host in list(self._waiting_hosts):
+            room = self._window(host, now) - host.released if host.paused_until <= now else 0
+            while host.ready and room > 0:
+                request = host.ready.popleft()
+                if self._is_open(request):
+                    self._released[request] = now
+                    host.released += 1
+                    room -= 1
+                    due.append(request)
+            if not host.ready:
+                del self._waiting_hosts[host]
+        return due
+
+    def next_wake(self, now: float) -> float:
+        """When `release` may have something new although no answer came."""
+        times = [host.paused_until for host in self._waiting_hosts if host.paused_until > now]
+        if self._backing_off:
+            times.append(self._backing_off[0][0])
+        for request, released in itertools.islice(self._released.items(), 1):
+            times.append(released + self._lease(request))
+        return min(times, default=math.inf)
+
+    def answer(self, answered: Answered, now: float) -> bool:
+        """Takes an answer, and says whether it was news."""
+        outcome = answered.outcome
+        request = self._open[outcome.kind].get(outcome.url)
+        if request is None:
+            return False
+        host = request.host
+        if outcome.result not in (Result.RETRY, Result.DEFERRED):
+            self._answered(request)
+            if outcome.http_status is not None:
+                host.strikes = 0
+            host.completions.append(now)
+            self._finish(request, outcome)
+            return True
+        if request not in self._released or answered.attempt != request.attempt:
+            return False
+        self._answered(request)
+        if answered.wait > limits.WAIT_SECONDS:
+            host.closed = f"the host asks for a wait of {answered.wait:.0f} s; the limit is {limits.WAIT_SECONDS:g} s"
+            self._give_up(host, Reason.WAIT_TOO_LONG, host.closed)
+            return True
+        host.paused_until = max(host.paused_until, now + answered.wait)
+        if outcome.result is Result.DEFERRED:
+            self._requeue(request)
+        else:
+            self._retry(request, outcome, now)
+        return True
+
+    def _window(self, host: _Host, now: float) -> int:
+        """A few seconds' work, judged by the host's recent completions."""
+        concurrency = self._options.concurrency
+        while host.completions and host.completions[0] < now - WINDOW_SECONDS:
+            host.completions.popleft()
+        window = min(concurrency + len(host.completions), 5 * concurrency)
+        return min(window, math.ceil(WINDOW_SECONDS / host.delay)) if host.delay else window
+
+    def _retry(self, request: Request, outcome: Outcome, now: float) -> None:
+        if request.attempt < request.retries:
+            backoff = min(FIRST_BACKOFF * 2 ** min(request.attempt, 20), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
+            request.attempt += 1
+            heapq.heappush(self._backing_off, (now + backoff, next(self._serial), request))
+            return
+        self._finish(request, replace(outcome, result=Result.FAILED))
+        host = request.host
+        host.strikes += request.kind is Kind.PAGE
+        if host.strikes >= STRIKES:
+            host.strikes = 0  # pages that are found later get a fresh start: these may have been its only bad ones
+            self._give_up(host, Reason.HOST_GIVEN_UP, f"{STRIKES} URLs in a row failed, the last with {outcome.detail}")
+
+    def _give_up(self, host: _Host, reason: Reason, detail: str) -> None:
+        """Fails all that waits for a host. What is under way may still succeed."""
+        for requests in self._open.values():
+            for request in [request for request in requests.values() if request.host is host]:
+                if request in self._released and not host.closed:
+                    request.retries = 0
+                else:
+                    self._take_back(request)
+                    self._finish(request, Outcome(request.url, Result.FAILED, request.kind, reason, detail))
+
+    def _lease(self, request: Request) -> float:
+        """Longer than a fetcher and a converter can take between them."""
+        return 60 + 6 * limits.timeout_for(self._options.timeout, request.attempt)
+
+    def _expire_leases(self, now: float) -> None:
+        while self._released:
+            request, released = next(iter(self._released.items()))
+            if now < released + self._lease(request):
+                return
+            self._take_back(request)
+            if released < self._newest_answered:  # the services work, so the URL itself may be to blame
+                lost = Outcome(request.url, Result.RETRY, request.kind, Reason.UNANSWERED, "no answer within its lease")
+                self._retry(request, lost, now)
+            else:
+                self._requeue(request)
+
+    def _answered(self, request: Request) -> None:
+        self._newest_answered = max(self._newest_answered, self._released.get(request, -math.inf))
+        self._take_back(request)
+
+    def _take_back(self, request: Request) -> None:
+        if self._released.pop(request, None) is not None:
+            request.host.released -= 1
+
+    def _requeue(self, request: Request) -> None:
+        request.host.ready.appendleft(request)
+        self._waiting_hosts[request.host] = None
+
+    def _is_open(self, request: Request) -> bool:
+        return self._open[request.kind].get(request.url) is request
+
+    def _finish(self, request: Request, outcome: Outcome) -> None:
+        del self._open[request.kind][request.url]
+        self.finished.append(outcome)

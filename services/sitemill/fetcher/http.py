@@ -1,0 +1,145 @@
+"""Fetches over HTTP, on kept-alive connections."""
+
+import asyncio
+import functools
+import os
+import socket
+import ssl
+import time
+from collections.abc import Callable
+
+import aiohttp
+from multidict import CIMultiDict
+from yarl import URL
+
+from sitemill.fetcher.answers import SIZE_LIMITS, read_content_type, too_large, unsuccessful
+from sitemill.fetcher.inflate import ACCEPT_ENCODING, BrokenBodyError, inflate
+from sitemill.fetcher.network import Network
+from sitemill_shared import limits
+from sitemill_shared.credentials import Headers
+from sitemill_shared.messages import Answered, Fetch, Fetched, FetchSettings, Kind, Media, Result
+from sitemill_shared.reasons import Reason
+
+_ACCEPT = "text/html,application/xhtml+xml,text/markdown;q=0.9,*/*;q=0.8"
+_HEADER_BYTES = 256 * 1024
+
+
+class HttpDriver:
+    """Follows no redirect and keeps no cookie, so that one answer never depends on another, or on another job."""
+
+    def __init__(self, network: Network, unseal: Callable[[bytes], Headers]) -> None:
+        self._network = network
+        self._unseal = unseal
+        self._headers = functools.lru_cache(maxsize=1024)(self._headers_for)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, resolver=aiohttp.ThreadedResolver(), ttl_dns_cache=60),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            read_bufsize=limits.MIB,
+            max_line_size=_HEADER_BYTES,
+            max_field_size=_HEADER_BYTES,
+            max_headers=1024,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def fetch(self, request: Fetch) -> Fetched | Answered:
+        settings, started = request.settings, time.monotonic()
+        patience = limits.timeout_for(settings.timeout, request.attempt)
+        try:
+            async with (
+                asyncio.timeout(3 * patience) as deadline,
+                self._session.get(
+                    URL(request.url, encoded=True),
+                    headers=self._headers(settings),
+                    allow_redirects=False,
+                    proxy=self._network.proxy_for(request.url),
+                    ssl=False if settings.insecure else self._network.tls or True,
+                    timeout=_timeouts(patience),
+                ) as response,
+            ):
+                if not response.content.is_eof():
+                    deadline.reschedule(asyncio.get_running_loop().time() + 3 * patience)
+                return await _read(request, response, started)
+        except (aiohttp.ClientError, OSError, BrokenBodyError, ValueError) as error:
+            result, reason, detail = _diagnose(error, request, patience)
+            return request.answer(result, reason=reason, detail=detail.encode(errors="replace").decode())
+
+    def _headers_for(self, settings: FetchSettings) -> CIMultiDict[str]:
+        headers = CIMultiDict(
+            {"User-Agent": settings.user_agent, "Accept": _ACCEPT, "Accept-Encoding": ACCEPT_ENCODING}
+        )
+        if settings.credentials:
+            headers.update(self._unseal(settings.credentials))
+        return headers
+
+
+@functools.lru_cache(maxsize=256)
+def _timeouts(patience: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(connect=patience, sock_read=patience)
+
+
+async def _read(request: Fetch, response: aiohttp.ClientResponse, started: float) -> Fetched | Answered:
+    status, headers = response.status, response.headers
+    if not 200 <= status < 300:
+        return unsuccessful(request, status, headers, time.monotonic() - started)
+    bare_type, media, charset = read_content_type(request.url, headers.get("Content-Type", ""))
+    if request.kind is Kind.PAGE and media is None:
+        return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail=bare_type, http_status=status)
+    limit = SIZE_LIMITS[request.kind]
+    if request.kind is not Kind.ROBOTS and (response.content_length or 0) > limit:
+        return too_large(request, status)
+    chunks, size = [], 0
+    while size <= limit and (chunk := await response.content.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
+    body = b"".join(chunks)
+    if encoding := headers.get("Content-Encoding"):
+        body = inflate(body, encoding, limit)
+    if request.kind is Kind.ROBOTS:
+        whole_lines = body if len(body) <= limit else body[: body.rfind(b"\n", 0, limit) + 1]
+        return request.answer(Result.OK, robots=whole_lines, http_status=status)
+    if len(body) > limit:
+        return too_large(request, status)
+    if request.kind is Kind.PAGE and not bare_type and media is Media.HTML and b"<" not in body[:64].lstrip()[:4]:
+        return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail="no Content-Type", http_status=status)
+    return Fetched(request, body, media or Media.HTML, charset, status, time.monotonic() - started)
+
+
+def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:
+    """Names the cause in words of our own: the library's may quote a proxy's password."""
+    match error:
+        case aiohttp.ConnectionTimeoutError():
+            return Result.RETRY, Reason.TIMEOUT, f"no connection within {patience:g} s"
+        case aiohttp.ServerTimeoutError():
+            return Result.RETRY, Reason.TIMEOUT, f"no data for {patience:g} s"
+        case TimeoutError():
+            return Result.FAILED, Reason.TIMEOUT, f"the answer was not complete within the limit of {3 * patience:g} s"
+        case aiohttp.ClientConnectorCertificateError(certificate_error=ssl.SSLCertVerificationError() as cause):
+            return Result.FAILED, Reason.TLS, f"its TLS certificate is not trusted: {cause.verify_message.rstrip('.')}"
+        case aiohttp.ClientSSLError() if "WRONG_VERSION_NUMBER" in str(error) or "RECORD_LAYER" in str(error):
+            return Result.FAILED, Reason.NETWORK, "the server does not speak TLS, so the URL may need http://"
+        case aiohttp.ClientSSLError():
+            return Result.RETRY, Reason.NETWORK, "the TLS handshake failed"
+        case aiohttp.ClientConnectorDNSError():
+            typo = error.os_error.errno == socket.EAI_NONAME and request.kind is Kind.ROBOTS
+            return Result.FAILED if typo else Result.RETRY, Reason.NETWORK, f"the name {error.host} was not found"
+        case aiohttp.ClientConnectorError():
+            cause_text = os.strerror(error.errno).lower() if error.errno else "connection failed"
+            through = " by the proxy" if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
+            return Result.RETRY, Reason.NETWORK, cause_text + through
+        case aiohttp.ClientHttpProxyError():
+            result = Result.RETRY if error.status >= 500 else Result.FAILED
+            return result, Reason.NETWORK, f"the proxy answered HTTP {error.status}"
+        case aiohttp.ClientResponseError():
+            return Result.RETRY, Reason.BAD_ANSWER, "an answer that is not valid HTTP"
+        case aiohttp.ClientPayloadError():
+            return Result.RETRY, Reason.NETWORK, "a body that was cut off"
+        case BrokenBodyError():
+            return Result.RETRY, Reason.BAD_ANSWER, str(error)
+        case aiohttp.InvalidURL():
+            return Result.FAILED, Reason.NETWORK, "a URL that cannot be requested"
+        case ValueError():
+            return Result.FAILED, Reason.NETWORK, f"the request could not be made: {error}"
+    return Result.RETRY, Reason.NETWORK, "the connection was lost"

@@ -1,0 +1,167 @@
+"""The fetcher service: lines requests up by domain and host, and starts each when its host can bear it."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sitemill.fetcher.pacing import Pace
+from sitemill_shared import limits
+from sitemill_shared.bus import Bus, Delivery, Service
+from sitemill_shared.messages import Answered, Fetch, Fetched, Job, Kind, Result, Topic
+from sitemill_shared.urls import site_of
+
+PATIENCE_SECONDS = 5.0
+"""A request that cannot start within this time goes back to discovery."""
+HOSTS_PER_DOMAIN = 2
+"""A whole domain gets as many requests at once as this many hosts."""
+_RAMP_TICK = 0.1
+
+
+class Driver(Protocol):
+    async def fetch(self, request: Fetch) -> Fetched | Answered:
+        """A body for the converter, or the outcome if there is none. The site's failures are never raised."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(slots=True)
+class _Waiting:
+    request: Fetch
+    delivery: Delivery
+    deadline: float
+
+
+@dataclass(slots=True)
+class _Host:
+    pace: Pace
+    lines: dict[Job, deque[_Waiting]] = field(default_factory=dict)
+    """One line for each job; the first is served next, and then goes last."""
+
+
+@dataclass(slots=True, eq=False)
+class _Domain:
+    hosts: dict[str, _Host] = field(default_factory=dict)
+    waiting: dict[str, _Host] = field(default_factory=dict)
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    in_flight: int = 0
+    wake_at: float = math.inf
+    last_used: float = 0.0
+
+
+class Fetcher(Service):
+    topic = Topic.FETCH
+
+    def __init__(self, bus: Bus, driver: Driver) -> None:
+        self._bus = bus
+        self._driver = driver
+        self._domains: dict[str, _Domain] = {}
+        self._crashes: asyncio.Queue[Exception] = asyncio.Queue()
+
+    def handle(self, delivery: Delivery) -> None:
+        request, now = delivery.message, time.monotonic()
+        assert isinstance(request, Fetch)
+        site = site_of(request.url)
+        domain = self._domains.get(request.key) or self._domains.setdefault(request.key, _Domain())
+        host = domain.hosts.get(site) or domain.hosts.setdefault(site, _Host(Pace()))
+        line = host.lines.get(request.job) or host.lines.setdefault(request.job, deque())
+        line.append(_Waiting(request, delivery, now + PATIENCE_SECONDS))
+        domain.waiting[site] = host
+        if len(line) == 1:
+            self._serve(domain)
+
+    async def run(self) -> None:
+        try:
+            while True:
+                try:
+                    raise await asyncio.wait_for(self._crashes.get(), 60)
+                except TimeoutError:
+                    self._forget_idle_domains()
+        finally:
+            tasks = [task for domain in self._domains.values() for task in self._abandon(domain)]
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await self._driver.close()
+
+    def _serve(self, domain: _Domain) -> None:
+        now = domain.last_used = time.monotonic()
+        wake_at = math.inf
+        for site in list(domain.waiting):
+            host = domain.waiting.pop(site)
+            wake_at = min(wake_at, self._serve_host(domain, host, now))
+            if host.lines:
+                domain.waiting[site] = host
+        if len(domain.waiting) > 1:  # hosts take turns at the domain's cap
+            first = next(iter(domain.waiting))
+            domain.waiting[first] = domain.waiting.pop(first)
+        if wake_at < domain.wake_at:
+            domain.wake_at = wake_at
+            asyncio.get_running_loop().call_later(wake_at - now + 0.001, self._wake, domain, wake_at)
+
+    def _wake(self, domain: _Domain, wake_at: float) -> None:
+        if domain.wake_at == wake_at:
+            domain.wake_at = math.inf
+            self._serve(domain)
+
+    def _serve_host(self, domain: _Domain, host: _Host, now: float) -> float:
+        """Starts or defers what it can, and returns when to look again."""
+        pace = host.pace
+        while host.lines:
+            job, line = next(iter(host.lines.items()))
+            request, deadline = line[0].request, line[0].deadline
+            ceiling, ready_at = request.settings.concurrency, pace.ready_at(request.delay)
+            room = pace.has_room(request.delay, ceiling, now) and domain.in_flight < HOSTS_PER_DOMAIN * ceiling
+            if ready_at <= now and room:
+                domain.in_flight += 1
+                task = asyncio.create_task(self._fetch(domain, pace, line.popleft(), pace.start(request.delay)))
+                domain.tasks.add(task)
+                task.add_done_callback(domain.tasks.discard)
+                del host.lines[job]
+                if line:
+                    host.lines[job] = line
+            elif max(now, ready_at) >= deadline:
+                # It should be back shortly before the host is ready, unless the host's pause is too long to wait for.
+                wait = ready_at - now
+                wait = wait if wait > limits.WAIT_SECONDS else max(wait - PATIENCE_SECONDS / 2, 0)
+                self._bus.send(request.answer(Result.DEFERRED, wait=wait))
+                line.popleft().delivery.done()
+                if not line:
+                    del host.lines[job]
+            elif ready_at > now:
+                return ready_at
+            else:
+                pace.held_back(now)
+                return now + _RAMP_TICK
+        return math.inf
+
+    async def _fetch(self, domain: _Domain, pace: Pace, waiting: _Waiting, load: int) -> None:
+        request, started = waiting.request, time.monotonic()
+        try:
+            answer = await self._driver.fetch(request)
+        except Exception as error:
+            self._crashes.put_nowait(error)
+            return
+        now = time.monotonic()
+        if isinstance(answer, Answered) and answer.outcome.result is Result.RETRY:
+            pace.fail(started, now, wait=answer.wait, refused=answer.outcome.http_status == 429)
+        else:
+            typical = isinstance(answer, Fetched) and request.kind is Kind.PAGE
+            pace.succeed(started, load, request.settings.concurrency, now, typical=typical)
+        domain.in_flight -= 1
+        self._bus.send(answer)
+        waiting.delivery.done()
+        self._serve(domain)
+
+    def _abandon(self, domain: _Domain) -> set[asyncio.Task[None]]:
+        domain.waiting.clear()
+        for task in domain.tasks:
+            task.cancel()
+        return domain.tasks
+
+    def _forget_idle_domains(self) -> None:
+        """A domain is remembered for as long as a delay or a pause can last."""
+        long_ago = time.monotonic() - limits.WAIT_SECONDS
+        self._domains = {
+            name: domain for name, domain in self._domains.items() if domain.tasks or domain.last_used > long_ago
+        }

@@ -1,0 +1,118 @@
+"""Runs all four services in this process, over a bus in memory and a folder."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from sitemill.converter.pool import WorkerPool
+from sitemill.runtime.workspace import Workspace
+from sitemill_shared.bus.memory import MemoryBus
+from sitemill_shared.credentials import pack_credentials, unpack_credentials
+from sitemill_shared.errors import CrawlError, OptionError, OutputError
+from sitemill_shared.jobs import default_name, job_options, new_job
+from sitemill_shared.logs import Log
+from sitemill_shared.messages import Job, JobSubmitted
+from sitemill_shared.options import Options
+from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.store import Site
+from sitemill_shared.summary import Ending, JobResult, Summary
+
+_MOST_WORKERS = 6  # one event loop cannot feed more
+_PROGRESS_SECONDS = 0.1
+_SILENT = Log()
+
+
+@dataclass(frozen=True)
+class LocalCrawl:
+    summary: Summary
+    job: Job
+    workspace: Workspace
+
+    @property
+    def site(self) -> Site:
+        return self.workspace.site
+
+
+async def crawl_locally(
+    options: Options, *, log: Log = _SILENT, on_progress: Callable[[Progress], None] | None = None
+) -> LocalCrawl:
+    """Crawls one site and publishes it, or raises a `SitemillError` that says why not."""
+    if not options.starts:
+        raise OptionError("urls", "give at least one URL, glob or folder")
+    with contextlib.closing(WorkerPool(_worker_count(options))) as pool:
+        pool.start()  # before the imports below, so that the workers load theirs meanwhile
+        from sitemill.aggregator.ownership import check_output
+
+        job, workspace = new_job(default_name(options)), Workspace(options)
+        await asyncio.to_thread(check_output, workspace.site, Options(**job_options(options)))
+        with workspace.opened():
+            result = await _run_job(job, options, workspace.site, pool, log, on_progress)
+    if result.summary is None:
+        raise (OutputError if result.ending is Ending.REFUSED else CrawlError)(result.error)
+    return LocalCrawl(result.summary, job, workspace)
+
+
+def _worker_count(options: Options) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    pages = len(options.starts) if options.max_depth == 0 and not options.folder else options.max_pages
+    return min(cores, _MOST_WORKERS, pages or _MOST_WORKERS)
+
+
+async def _run_job(
+    job: Job, options: Options, site: Site, pool: WorkerPool, log: Log, on_progress: Callable[[Progress], None] | None
+) -> JobResult:
+    from sitemill.aggregator.service import Aggregator
+    from sitemill.converter.service import Converter
+    from sitemill.discovery.service import Discovery
+    from sitemill.fetcher.service import Driver, Fetcher
+
+    driver: Driver
+    if options.folder:
+        from sitemill.fetcher.folder import FolderDriver
+
+        driver = FolderDriver(options.folder)
+    else:
+        from sitemill.fetcher.http import HttpDriver
+        from sitemill.fetcher.network import Network
+
+        ca_bundle = options.ca_bundle and os.fspath(options.ca_bundle)
+        driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
+
+    bus = MemoryBus()
+    discovery = Discovery(bus, lambda _: site, log)
+    ended: asyncio.Future[JobResult] = asyncio.get_running_loop().create_future()
+    step = ""
+
+    def report(**changes: object) -> None:
+        if on_progress:
+            on_progress(replace(discovery.progress(job), step=step, **changes))
+
+    def on_step(_: Job, name: str) -> None:
+        nonlocal step
+        step = name
+        report()
+
+    async def on_result(result: JobResult) -> None:
+        if not ended.done():
+            ended.set_result(result)
+
+    aggregator = Aggregator(bus, lambda _: site, log, on_step, on_result)
+    serving = asyncio.create_task(bus.serve(discovery, Fetcher(bus, driver), Converter(bus, pool, log), aggregator))
+    try:
+        bus.send(JobSubmitted(job, job_options(options), pack_credentials(options)))
+        while not ended.done():
+            report()
+            either: list[asyncio.Future[JobResult] | asyncio.Future[None]] = [ended, serving]
+            await asyncio.wait(either, timeout=_PROGRESS_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            if serving.done():
+                serving.result()
+    finally:
+        serving.cancel()
+        await asyncio.wait([serving])
+    step = ""
+    report(phase=Phase.DONE)
+    return ended.result()

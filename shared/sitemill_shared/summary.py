@@ -9,6 +9,15 @@ from sitemill_shared.messages import Job
 from sitemill_shared.reasons import Reason, Status
 
 
+class Change(StrEnum):
+    """How a page differs from the earlier output."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    REMOVED = "removed"
+
+
 class Size(msgspec.Struct, frozen=True):
     files: int
     bytes: int
@@ -37,6 +46,9 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     sizes: dict[str, Size]
     """By artifact."""
     times: Times
+    changes: dict[Change, int] = {}
+    files: dict[str, str] = {}
+    """The SHA-256 of each file that is neither a page, the manifest nor this summary."""
     start_redirects: dict[str, str] = {}
     sitemaps_read: int = 0
     sitemap_failures: tuple[SitemapFailure, ...] = ()

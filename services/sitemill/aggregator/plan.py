@@ -1,0 +1,111 @@
+"""The stored plan: all that was decided about a job's output, from which any process can write it."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sitemill.aggregator.manifest import ManifestLine
+from sitemill_shared.errors import OutputError
+from sitemill_shared.ledger import run_key
+from sitemill_shared.messages import Job
+from sitemill_shared.packing import read_records, write_records
+from sitemill_shared.store import Store
+
+_FORMAT = 1
+_PENDING = "pending"
+"""Names the job whose plan is stored and not yet carried out."""
+_PLAN = "plan"
+_PAGES = "plan-pages"
+
+
+class PlannedPage(msgspec.Struct, array_like=True, gc=False):
+    """One page to publish. Planning fills it in step by step."""
+
+    url: str
+    """Its crawl key."""
+    digest: bytes
+    depth: int
+    kept: bool = False
+    """It failed now, and this is its earlier record."""
+    title: str = ""
+    path: str = ""
+    section: str = ""
+    shared_description: bool = False
+    """Other pages have the same meta description, so it says nothing about this one."""
+    earlier: bytes = b""
+    """The SHA-256 of its file in the earlier output."""
+    stored_size: int = -1
+    """The size of that file, if it stands at `path`."""
+    in_place: bool = False
+    """The file at `path` is known to have the right bytes."""
+
+
+class StoredFile(msgspec.Struct, frozen=True):
+    sha256: str
+    size: int
+
+
+class Plan(msgspec.Struct, kw_only=True):
+    format: int = _FORMAT
+    job: Job
+    urls: tuple[str, ...]
+    artifacts: tuple[str, ...]
+    origin: str | None
+    site_name: str
+    description: str
+    repeats: frozenset[bytes]
+    duplicates: dict[str, str]
+    """Each merged URL, and the one saved in its place."""
+    stored: dict[str, StoredFile] = {}
+    """The artifacts other than pages, as they stand in the output."""
+    removed: list[ManifestLine] = []
+    """The earlier output's pages that are no longer published."""
+    obstacles: list[str] = []
+    """Deleted before the writes, which need their names."""
+    deletes: list[str] = []
+    warnings: list[str] = []
+
+
+def store_plan(state: Store, plan: Plan, pages: list[PlannedPage]) -> None:
+    with state.writer(run_key(plan.job, _PAGES)) as file:
+        write_records(file, pages)
+    state.write(run_key(plan.job, _PLAN), msgspec.msgpack.encode(plan))
+    state.write(_PENDING, msgspec.json.encode(plan.job))
+
+
+def close_plan(state: Store) -> None:
+    state.delete([_PENDING])
+
+
+def pending_job(state: Store) -> Job | None:
+    stored = state.read(_PENDING)
+    try:
+        return None if stored is None else msgspec.json.decode(stored, type=Job)
+    except ValueError:
+        raise damaged(state) from None
+
+
+def read_plan(state: Store, job: Job) -> tuple[Plan, list[PlannedPage]]:
+    try:
+        plan = msgspec.msgpack.decode(state.read(run_key(job, _PLAN)) or b"", type=Plan)
+    except ValueError:
+        raise damaged(state) from None
+    if plan.format != _FORMAT:
+        raise damaged(state)
+    return plan, list(_read_pages(state, run_key(job, _PAGES)))
+
+
+def earlier_pages(state: Store, job: Job) -> Iterator[PlannedPage]:
+    """The pages of the run that was published before this job, if the state still knows it."""
+    keys = [key for key, _ in state.sizes("runs/") if key.endswith(f"/{_PAGES}") and key != run_key(job, _PAGES)]
+    if keys:
+        yield from _read_pages(state, max(keys))
+
+
+def _read_pages(state: Store, key: str) -> Iterator[PlannedPage]:
+    with state.open(key) as file:
+        yield from read_records(file, PlannedPage)
+
+
+def damaged(state: Store) -> OutputError:
+    return OutputError(f"The state in {state.location} is damaged or from a newer sitemill; delete it and run again.")

@@ -1,0 +1,55 @@
+"""Moves single lines between plain text and Markdown."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
+_MARKUP = re.compile(r"[\\`*\[\]<]|&(?=#?\w+;)|~(?=~)|_(?:(?<![^\W_]_)|(?![^\W_]))")
+_BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |--|$)))|(?<= )(?=#+$)")
+_TARGET = r"\]\((?:\\.|[^()\\]|\([^()]*\))*\)"
+_INLINE = re.compile(rf"\\([^\w\s]|_)|`([^`]*)`|!\[[^\[\]]*{_TARGET}|{_TARGET}|[\[*]")
+_NOT_PROSE = re.compile(r"\s|[#>|<]|[-*+] |\d+[.)] |```|~~~|\$\$|---")
+_NOT_WORD = re.compile(r"[\W_]+")
+_LINE_LENGTH = 200
+
+
+def one_line(text: str) -> str:
+    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
+
+
+def shortened(line: str) -> str:
+    if len(line) <= _LINE_LENGTH:
+        return line
+    words = line[:_LINE_LENGTH].rpartition(" ")[0]
+    return (words if len(words) > _LINE_LENGTH // 2 else line[: _LINE_LENGTH - 1]).rstrip(",;:") + "…"
+
+
+def escaped(line: str) -> str:
+    """Markdown that shows a line as it is, within a block."""
+    return _MARKUP.sub(r"\\\g<0>", line) if _MARKUP.search(line) else line
+
+
+def escaped_block(line: str) -> str:
+    """The same, for a line that fills a heading or a quote."""
+    return _BLOCK_MARK.sub(lambda mark: mark[0] + "\\", escaped(line))
+
+
+def plain(markdown: str) -> str:
+    """The text without emphasis, images and link targets."""
+    return one_line(_INLINE.sub(lambda markup: markup[1] or markup[2] or "", markdown))
+
+
+def letters(text: str) -> str:
+    """What is left to compare once spacing, punctuation and case are gone."""
+    return _NOT_WORD.sub("", text).casefold()
+
+
+def first_paragraph(markdown: str) -> str:
+    """One plain line from the first paragraph that is neither in code nor only links."""
+    fenced = False
+    for block in markdown.split("\n\n"):
+        if not fenced and not _NOT_PROSE.match(block) and not (block.startswith("[") and block.endswith(")")):
+            line = plain(block[: 10 * _LINE_LENGTH])
+            if line:
+                return shortened(line)
+        fenced ^= sum(line.lstrip().startswith(("```", "~~~")) for line in block.split("\n")) % 2 == 1
+    return ""

@@ -1,0 +1,197 @@
+"""The aggregator service: spools each job's pages, and publishes them when the crawl has finished."""
+
+import asyncio
+import threading
+import weakref
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+from sitemill.aggregator.publishing import End, conclude, discard
+from sitemill.aggregator.results import read_result
+from sitemill.aggregator.spool import SEGMENT_BYTES, write_segment
+from sitemill_shared.bus import Bus, Delivery, Service
+from sitemill_shared.errors import OutputError
+from sitemill_shared.logs import Log
+from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job, JobEnded, PageConverted, Topic
+from sitemill_shared.store import Site
+from sitemill_shared.summary import Ending, JobResult
+
+_SPOOL_SECONDS = 1.0
+_PUBLISHERS = 4
+_REMEMBERED_JOBS = 10_000
+
+
+@dataclass
+class _OpenJob:
+    job: Job
+    records: dict[bytes, bytes] = field(default_factory=dict)
+    size: int = 0
+    unstored: list[Callable[[], None]] = field(default_factory=list)
+    """The `done` of each delivery in `records`."""
+    spooling: asyncio.Lock = field(default_factory=asyncio.Lock)
+    checked: bool = False
+    """The store has been asked whether the job ended before this process began."""
+    end: End | None = None
+    awaiting_end: list[Callable[[], None]] = field(default_factory=list)
+
+
+class _Stopped(Exception):
+    """Ends publishing between two batches; the stored plan lets the next process go on."""
+
+
+class Aggregator(Service):
+    """Holds nothing in memory but pages whose delivery is not yet done."""
+
+    topic = Topic.PAGES
+
+    def __init__(
+        self,
+        bus: Bus,
+        site_of: Callable[[Job], Site],
+        log: Log,
+        on_step: Callable[[Job, str], None],
+        on_result: Callable[[JobResult], Awaitable[None]],
+    ) -> None:
+        self._bus = bus
+        self._site_of = site_of
+        self._log = log
+        self._on_step = on_step
+        self._on_result = on_result
+        self._open: dict[Job, _OpenJob] = {}
+        self._ended: dict[Job, None] = {}
+        self._site_locks: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
+        self._work: asyncio.Queue[Callable[[], Coroutine[None, None, None]]] = asyncio.Queue()
+        self._spoolers = ThreadPoolExecutor(thread_name_prefix="sitemill-spool")
+        self._publishers = ThreadPoolExecutor(_PUBLISHERS, "sitemill-publish")
+        self._stopping = threading.Event()
+
+    def handle(self, delivery: Delivery) -> None:
+        message = delivery.message
+        if message.job in self._ended:
+            if not isinstance(message, PageConverted):
+                self._bus.send(JobEnded(message.job))
+            delivery.done()
+            return
+        job = self._open.get(message.job) or self._open.setdefault(message.job, _OpenJob(message.job))
+        if isinstance(message, CrawlFinished | CrawlCancelled):
+            job.awaiting_end.append(delivery.done)
+            self._end(job, message)
+        elif isinstance(message, PageConverted) and not job.end:
+            self._gather(job, message, delivery.done)
+        else:
+            job.awaiting_end.append(delivery.done)
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._spool_regularly())
+                while True:
+                    work = await self._work.get()
+                    group.create_task(work())
+        finally:
+            self._stopping.set()
+            await asyncio.to_thread(self._join_threads)
+
+    async def checkpoint(self) -> None:
+        busy = [job for job in self._open.values() if job.unstored or job.spooling.locked()]
+        await asyncio.gather(*map(self._spool, busy))
+
+    def _join_threads(self) -> None:
+        self._spoolers.shutdown()
+        self._publishers.shutdown()
+
+    def _gather(self, job: _OpenJob, page: PageConverted, done: Callable[[], None]) -> None:
+        job.records[page.digest] = page.record
+        job.unstored.append(done)
+        job.size += len(page.record)
+        if job.size >= SEGMENT_BYTES:
+            job.size = 0
+            self._work.put_nowait(partial(self._spool, job))
+
+    async def _spool_regularly(self) -> None:
+        while True:
+            await asyncio.sleep(_SPOOL_SECONDS)
+            for job in self._open.values():
+                if job.unstored and not job.spooling.locked():
+                    self._work.put_nowait(partial(self._spool, job))
+
+    async def _spool(self, job: _OpenJob) -> None:
+        async with job.spooling:
+            records, deliveries = job.records, job.unstored
+            if not records:
+                return
+            job.records, job.unstored, job.size = {}, [], 0
+            try:
+                loop = asyncio.get_running_loop()
+                result = await loop.run_in_executor(self._spoolers, self._store, job, records)
+            except OutputError as error:
+                result = JobResult(job.job, Ending.REFUSED, str(error))
+            except asyncio.CancelledError:  # the caller of `checkpoint` has gone, and the write may not have begun
+                job.records.update(records)
+                job.unstored += deliveries
+                raise
+            if result:
+                job.awaiting_end += deliveries
+                self._end(job, result)
+                job.end = result  # also in place of a "crawl finished" that waits for these pages
+            else:
+                for done in deliveries:
+                    done()
+
+    def _store(self, job: _OpenJob, records: dict[bytes, bytes]) -> JobResult | None:
+        """Writes a segment, unless the job turns out to have a result."""
+        state = self._site_of(job.job).state
+        if not job.checked and (result := read_result(state, job.job)):
+            return result
+        job.checked = True
+        write_segment(state, job.job, records)
+        return None
+
+    def _end(self, job: _OpenJob, end: End) -> None:
+        if not job.end:
+            job.end = end
+            self._work.put_nowait(partial(self._conclude, job))
+
+    async def _conclude(self, open_job: _OpenJob) -> None:
+        job, loop = open_job.job, asyncio.get_running_loop()
+        await self._spool(open_job)
+        assert open_job.end
+        async with self._site_locks.setdefault(job.name, asyncio.Lock()):
+            site = self._site_of(job)
+            result = await loop.run_in_executor(self._publishers, conclude, site, open_job.end, self._stepper(job))
+            if result:
+                self._log.debug("job ended", job=job.id, ending=result.ending.value)
+                await self._on_result(result)
+            if not result or result.ending is not Ending.PUBLISHED:
+                # Whoever waited for the result may be stopping this service by now.
+                await asyncio.shield(loop.run_in_executor(self._spoolers, self._discard, site, job))
+        del self._open[job]
+        self._ended[job] = None
+        if len(self._ended) > _REMEMBERED_JOBS:
+            del self._ended[next(iter(self._ended))]
+        self._bus.send(JobEnded(job))
+        for done in open_job.awaiting_end:
+            done()
+
+    def _discard(self, site: Site, job: Job) -> None:
+        try:
+            discard(site, job)
+        except OutputError as error:
+            self._log.debug("working data not cleared", job=job.id, error=str(error))
+
+    def _stepper(self, job: Job) -> Callable[[str], None]:
+        """What the publishing thread calls between batches."""
+        loop = asyncio.get_running_loop()
+        current = ""
+
+        def on_step(step: str) -> None:
+            nonlocal current
+            if self._stopping.is_set():
+                raise _Stopped
+            if step != current:
+                current = step
+                loop.call_soon_threadsafe(self._on_step, job, step)
+
+        return on_step

@@ -1,0 +1,160 @@
+"""Keeps page records in a site's state, many to a segment, and finds them again by digest.
+
+A segment is `_MAGIC`, a count, that many (digest, size) pairs, and then the records in that order.
+"""
+
+import hashlib
+import struct
+import tempfile
+from collections.abc import Container, Iterator, Mapping
+from typing import IO, Self
+
+from sitemill_shared.errors import OutputError
+from sitemill_shared.limits import MIB
+from sitemill_shared.messages import Job
+from sitemill_shared.pages import Page, decode_page
+from sitemill_shared.store import Store
+
+SEGMENT_BYTES = 4 * MIB
+
+_MAGIC = b"sitemill spool 1"
+_HEAD = struct.Struct(">16sI")
+_SLOT = struct.Struct(">16sI")
+_SMALL_SEGMENTS = 16
+"""How many small segments of earlier runs may stay before they are joined."""
+
+
+def spool_prefix(job: Job) -> str:
+    return f"spool/{job.id}/"
+
+
+def write_segment(state: Store, job: Job, records: Mapping[bytes, bytes]) -> str:
+    """Stores records by digest. The key depends only on them, so a repeated write adds nothing."""
+    slots = b"".join(_SLOT.pack(digest, len(record)) for digest, record in records.items())
+    key = spool_prefix(job) + hashlib.sha256(slots).hexdigest()[:24]
+    state.write(key, b"".join([_HEAD.pack(_MAGIC, len(records)), slots, *records.values()]))
+    return key
+
+
+def _segments(state: Store) -> list[tuple[str, int]]:
+    """Newest job first: a page spooled again is then live in the new segment, and the old one can go."""
+    return sorted(state.sizes("spool/"), reverse=True)
+
+
+def _slots(file: IO[bytes], length: int) -> Iterator[tuple[bytes, int, int]]:
+    """Each record's digest, offset and size; nothing for a segment that is cut short or of another format."""
+    if length < _HEAD.size:
+        return
+    magic, count = _HEAD.unpack(file.read(_HEAD.size))
+    offset = _HEAD.size + count * _SLOT.size
+    if magic != _MAGIC or offset > length:
+        return
+    for digest, size in _SLOT.iter_unpack(file.read(count * _SLOT.size)):
+        if offset + size <= length:
+            yield digest, offset, size
+        offset += size
+
+
+class Shelf:
+    """A scratch copy of the records that a job publishes.
+
+    Pages are needed in another order than they arrived in. Each segment is read once, from start to end, so that
+    a remote store is not asked once for every page.
+    """
+
+    def __init__(self, state: Store, wanted: Container[bytes]) -> None:
+        self._state = state
+        self._scratch = tempfile.SpooledTemporaryFile(16 * MIB)  # noqa: SIM115 (closed by __exit__)
+        self._places: dict[bytes, int] = {}  # offset << 32 | size, which takes a third of a tuple's memory
+        self._segments: dict[str, tuple[int, list[bytes]]] = {}
+        try:
+            for key, length in _segments(state):
+                self._segments[key] = length, self._copy(key, length, wanted)
+        except BaseException as error:
+            self._scratch.close()
+            if isinstance(error, OSError):
+                raise OutputError(f"Cannot copy the pages to {tempfile.gettempdir()}: {error.strerror}.") from error
+            raise
+
+    def _copy(self, key: str, length: int, wanted: Container[bytes]) -> list[bytes]:
+        with self._state.open(key) as file:
+            live = [slot for slot in _slots(file, length) if slot[0] in wanted and slot[0] not in self._places]
+            if not live:
+                return []
+            first = live[0][1]
+            file.seek(first)
+            shift = self._scratch.tell() - first
+            self._scratch.write(file.read(live[-1][1] + live[-1][2] - first))
+        self._places.update((digest, (offset + shift) << 32 | size) for digest, offset, size in live)
+        return [digest for digest, _, _ in live]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.close()
+
+    def __contains__(self, digest: bytes) -> bool:
+        return digest in self._places
+
+    def page(self, digest: bytes) -> Page:
+        return decode_page(self._record(digest))
+
+    def _record(self, digest: bytes) -> bytes:
+        place = self._places[digest]
+        self._scratch.seek(place >> 32)
+        return self._scratch.read(place & 0xFFFFFFFF)
+
+    def compact(self, job: Job) -> None:
+        """Drops the segments that hold nothing of this shelf, and rewrites those that are mostly dead or too small."""
+        sparse, small = [], []
+        for key, (length, digests) in self._segments.items():
+            if 2 * sum(_SLOT.size + (self._places[digest] & 0xFFFFFFFF) for digest in digests) < length:
+                sparse.append(key)
+            elif length < SEGMENT_BYTES // 4 and not key.startswith(spool_prefix(job)):
+                small.append(key)
+        replaced = sparse + small if len(small) > _SMALL_SEGMENTS else sparse
+        written = {write_segment(self._state, job, batch) for batch in self._batches(replaced)}
+        self._state.delete(key for key in replaced if key not in written)
+
+    def _batches(self, keys: list[str]) -> Iterator[dict[bytes, bytes]]:
+        batch, size = {}, 0
+        for key in keys:
+            for digest in self._segments[key][1]:
+                batch[digest] = self._record(digest)
+                size += len(batch[digest])
+                if size >= SEGMENT_BYTES:
+                    yield batch
+                    batch, size = {}, 0
+        if batch:
+            yield batch
+
+
+class Finder:
+    """Reads single records where they lie, and holds no file open in between."""
+
+    def __init__(self, state: Store) -> None:
+        self._state = state
+        self._places: dict[bytes, tuple[str, int, int]] = {}
+
+    def page(self, digest: bytes) -> Page:
+        try:
+            return self._read(digest)
+        except (KeyError, OutputError):  # the first call, or a later crawl has moved the record
+            self._survey()
+        if digest not in self._places:
+            raise OutputError(f"This page's text is no longer in {self._state.location}; a later crawl replaced it.")
+        return self._read(digest)
+
+    def _read(self, digest: bytes) -> Page:
+        key, offset, size = self._places[digest]
+        with self._state.open(key) as file:
+            file.seek(offset)
+            return decode_page(file.read(size))
+
+    def _survey(self) -> None:
+        places = {}
+        for key, length in _segments(self._state):
+            with self._state.open(key) as file:
+                places.update({digest: (key, offset, size) for digest, offset, size in _slots(file, length)})
+        self._places = places

@@ -71,6 +71,6 @@ class FolderDriver:
         if size > limits.PAGE_BYTES:
             return too_large(request, None)
         if not size:  # a pipe or a device has no size either, and opening one could block
-            return Fetched(request, b"")
+            return Fetched(request.job, request, b"")
         with open(path, "rb", buffering=0) as file:
-            return Fetched(request, file.read())
+            return Fetched(request.job, request, file.read())

@@ -104,7 +104,7 @@ async def _read(request: Fetch, response: aiohttp.ClientResponse, started: float
         return too_large(request, status)
     if request.kind is Kind.PAGE and not bare_type and media is Media.HTML and b"<" not in body[:64].lstrip()[:4]:
         return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail="no Content-Type", http_status=status)
-    return Fetched(request, body, media or Media.HTML, charset, status, time.monotonic() - started)
+    return Fetched(request.job, request, body, media or Media.HTML, charset, status, time.monotonic() - started)
 
 
 def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:

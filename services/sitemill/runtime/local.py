@@ -79,7 +79,7 @@ async def _run_job(
         from sitemill.fetcher.http import HttpDriver
         from sitemill.fetcher.network import Network
 
-        ca_bundle = options.ca_bundle and os.fspath(options.ca_bundle)
+        ca_bundle = os.fspath(options.ca_bundle) if options.ca_bundle else None
         driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
 
     bus = MemoryBus()

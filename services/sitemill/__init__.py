@@ -1,1 +1,59 @@
 """Turn websites into llms.txt, llms-full.txt and one Markdown file a page."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from sitemill_shared import __version__
+from sitemill_shared.errors import ConversionError, CrawlError, OptionError, OutputError, SitemillError
+
+__all__ = [
+    "ConversionError",
+    "CrawlError",
+    "Metadata",
+    "OptionError",
+    "OutputError",
+    "Phase",
+    "Progress",
+    "Reason",
+    "Report",
+    "Result",
+    "SitemillError",
+    "Status",
+    "Summary",
+    "__version__",
+    "acrawl",
+    "convert",
+    "crawl",
+]
+
+# The command and every worker process import this package, so the library itself is imported on first use.
+_HOMES = {
+    "Metadata": "sitemill.library.report",
+    "Phase": "sitemill_shared.progress",
+    "Progress": "sitemill_shared.progress",
+    "Reason": "sitemill_shared.reasons",
+    "Report": "sitemill.library.report",
+    "Result": "sitemill.library.report",
+    "Status": "sitemill_shared.reasons",
+    "Summary": "sitemill_shared.summary",
+    "acrawl": "sitemill.library.crawling",
+    "convert": "sitemill.library.converting",
+    "crawl": "sitemill.library.crawling",
+}
+
+if TYPE_CHECKING:
+    from sitemill.library.converting import convert
+    from sitemill.library.crawling import acrawl, crawl
+    from sitemill.library.report import Metadata, Report, Result
+    from sitemill_shared.progress import Phase, Progress
+    from sitemill_shared.reasons import Reason, Status
+    from sitemill_shared.summary import Summary
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'sitemill' has no attribute {name!r}")
+        return getattr(importlib.import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

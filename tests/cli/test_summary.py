@@ -6,7 +6,7 @@ from sitemill.cli.summary import describe
 from sitemill.cli.units import duration, size
 from sitemill_shared.ledger import SitemapFailure
 from sitemill_shared.reasons import Reason, Status
-from sitemill_shared.summary import Size, Summary, Times
+from sitemill_shared.summary import Change, Size, Summary, Times
 
 
 def summary(**fields):
@@ -59,6 +59,7 @@ def test_only_the_first_failures_are_listed():
         ({"warnings": ("The site is thin.",)}, "The site is thin."),
         ({"sitemap_failures": (SitemapFailure("/s.xml", Reason.TIMEOUT, "no answer"),)}, "sitemap /s.xml: no answer"),
         ({"statuses": {Status.KEPT: 2}}, "earlier copy stands for 2 pages"),
+        ({"changes": {Change.REMOVED: 1, Change.NEW: 2}}, "2 new, 1 removed"),
     ],
 )
 def test_findings_are_told(fields, says):

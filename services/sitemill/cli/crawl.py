@@ -29,11 +29,9 @@ def run(given: argparse.Namespace) -> Exit:
 
     from sitemill.cli.interrupts import run_until_interrupted
     from sitemill.cli.reporter import Reporter
+    from sitemill.library.report import failures_of
     from sitemill.runtime.local import crawl_locally
 
     with Reporter(given) as reporter:
         crawl = run_until_interrupted(crawl_locally(options, log=reporter.log, on_progress=reporter.on_progress))
-
-    from sitemill.library.report import Report
-
-    return reporter.conclude(crawl.summary, crawl.site.output.location, lambda: Report(crawl).failures)
+    return reporter.conclude(crawl.summary, crawl.site.output.location, failures_of(crawl))

@@ -7,7 +7,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
 import msgspec
@@ -59,14 +59,13 @@ class Reporter:
     def on_progress(self, progress: Progress) -> None:
         self._progress = progress
 
-    def conclude(self, summary: Summary, location: str, failures: Callable[[], Iterable[Failure]]) -> Exit:
-        """Prints the summary. `failures` is called only if some page failed."""
+    def conclude(self, summary: Summary, location: str, failures: Iterable[Failure]) -> Exit:
+        """Prints the summary, and gives the exit code that goes with it."""
         if self._json:
             write_data(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
         elif not self._silent:
             width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-            failed = () if summary.complete else failures()
-            write_text(sys.stdout, describe(summary, location, failed, width=width, colour=has_colour(sys.stdout)))
+            write_text(sys.stdout, describe(summary, location, failures, width=width, colour=has_colour(sys.stdout)))
         if summary.complete:
             return Exit.DONE
         if self._json or self._silent or not sys.stdout.isatty():

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from sitemill.cli.terminal import printable
 from sitemill.cli.units import count, duration, size
 from sitemill_shared.reasons import Reason, Status
-from sitemill_shared.summary import Summary
+from sitemill_shared.summary import Change, Summary
 
 _LISTED = 5
 _FAILURES = list(Reason)[list(Reason).index(Reason.DENIED) :]
@@ -38,7 +38,7 @@ def describe(
     left_out = [reason for reason in Reason if reason not in _FAILURES]
     headline = f"Saved {count(_pages(summary), 'page')} of {summary.site_name} to {location}"
     sections = [
-        (f"{headline} in {duration(summary.times.seconds)}", _GREEN, _artifacts(summary)),
+        (f"{headline} in {duration(summary.times.seconds)}", _GREEN, [*_artifacts(summary), *_changes(summary)]),
         ("Left out", _BOLD, _reasons(summary, left_out)),
         (f"Incomplete: {shortfall(summary)}", _RED, [*_reasons(summary, _FAILURES), *_failures(summary, failures)]),
         ("Notes", _BOLD, map(_Line, _notes(summary))),
@@ -77,19 +77,28 @@ def _artifacts(summary: Summary) -> Iterator[_Line]:
         yield _Line(f"{name:<{widths[0]}}  {amount:>{widths[1]}}  {tokens:>{widths[2]}} tokens")
 
 
+def _changes(summary: Summary) -> Iterator[_Line]:
+    if any(number for change, number in summary.changes.items() if change is not Change.NEW):
+        counts = (f"{summary.changes[change]:,} {change}" for change in Change if summary.changes.get(change))
+        yield _Line(f"Since the earlier output: {', '.join(counts)}")
+
+
 def _reasons(summary: Summary, among: Sequence[Reason]) -> Iterator[_Line]:
     counts = {reason: f"{summary.reasons[reason]:,}" for reason in among if summary.reasons.get(reason)}
     width = max(map(len, counts.values()), default=0)
     for reason in sorted(counts, key=lambda reason: -summary.reasons[reason]):
-        remedy = f" ({reason.remedy})" if reason.remedy else ""
-        yield _Line(reason.meaning + remedy, f"  {counts[reason]:>{width}} ")
+        yield _Line(reason.meaning + _remedy(reason), f"  {counts[reason]:>{width}} ")
+
+
+def _remedy(reason: Reason) -> str:
+    return f" ({reason.remedy})" if reason.remedy else ""
 
 
 def _failures(summary: Summary, failures: Iterable[Failure]) -> Iterator[_Line]:
     pages = [f"{failure.url}: {failure.error}" for failure in islice(failures, _LISTED)]
     sitemaps = [
-        f"sitemap {url}: {detail or reason.meaning}" + (f" ({reason.remedy})" if reason.remedy else "")
-        for url, reason, detail in ((f.url, f.reason, f.detail) for f in summary.sitemap_failures[:_LISTED])
+        f"sitemap {failure.url}: {failure.detail or failure.reason.meaning}{_remedy(failure.reason)}"
+        for failure in summary.sitemap_failures[:_LISTED]
     ]
     for listed, total, file in (
         (pages, _failed_pages(summary), "manifest.jsonl"),

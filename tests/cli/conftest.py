@@ -1,0 +1,28 @@
+import os
+import subprocess
+
+import pytest
+
+from tests.support.crawler import COMMAND
+
+
+@pytest.fixture
+def sitemill(tmp_path):
+    """Runs the installed command in the test's folder. Its output stays bytes."""
+
+    def run(*words, env=None, **more):
+        streams = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | more
+        done = subprocess.run([COMMAND, *map(str, words)], cwd=tmp_path, env=os.environ | (env or {}), **streams)
+        assert b"Traceback" not in (done.stderr or b""), done.stderr.decode()
+        return done
+
+    return run
+
+
+@pytest.fixture
+def closed_pipe():
+    """The writing end of a pipe that nobody reads any more."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    yield writing
+    os.close(writing)

@@ -1,7 +1,6 @@
 """Decides the sections and order of llms.txt, and words its lines."""
 
 import functools
-import os
 import re
 from collections.abc import Sequence
 
@@ -18,8 +17,7 @@ _UNSAFE_IN_LINK = re.compile(r"[()<>\\\s]")
 
 def arrange(pages: Sequence[PlannedPage]) -> list[PlannedPage]:
     """Gives each page its section, by the first folder in which paths differ, and returns them in reading order."""
-    shared = os.path.commonprefix([page.path for page in pages if page.depth or "/" in page.path])
-    shared = shared[: shared.rfind("/") + 1]
+    shared = _shared_folder([page.path for page in pages if page.depth or "/" in page.path])
     below = [page.path[len(shared) :] if page.path.startswith(shared) else "" for page in pages]
     folders = {path.partition("/")[0] for path in below if "/" in path}
     top = _section_name(shared.rstrip("/").rpartition("/")[2]) if shared and not folders else _TOP_SECTION
@@ -40,6 +38,15 @@ def arrange(pages: Sequence[PlannedPage]) -> list[PlannedPage]:
         section.sort(key=_place)
     filled = sorted(filter(None, sections.values()), key=lambda section: section[0].depth > 0)
     return [page for section in filled for page in section]
+
+
+def _shared_folder(paths: list[str]) -> str:
+    """The deepest folder that holds them all, with its closing slash."""
+    first, last = min(paths, default=""), max(paths, default="")
+    folder = first[: first.rfind("/") + 1]
+    while not last.startswith(folder):
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+    return folder
 
 
 def _place(page: PlannedPage) -> tuple[bool, str, str]:

@@ -28,7 +28,7 @@ def conclude(site: Site, end: End, on_step: OnStep) -> JobResult | None:
             return stored
         if isinstance(end, CrawlFinished):
             findings = read_findings(site.state, job)
-            return findings and _publish(site, job, Options.from_mapping(end.options), findings, on_step)
+            return _publish(site, job, Options.from_mapping(end.options), findings, on_step) if findings else None
         if isinstance(end, CrawlCancelled):
             ending = Ending.FAILED if end.error else Ending.CANCELLED
             result = JobResult(job, ending, end.error or "The crawl was cancelled.")

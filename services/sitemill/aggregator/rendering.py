@@ -92,7 +92,7 @@ class Artifact:
         self._pieces, self._own_words, self._gathered = [], [], 0
         self._hash.update(chunk)
         self._size += len(chunk)
-        if self._file:
+        if self._file and chunk:
             self._file.write(chunk)
 
 

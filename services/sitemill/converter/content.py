@@ -55,7 +55,7 @@ def _by_generator(document: Document, body: Element) -> Content | None:
 
 
 def _by_landmarks(body: Element, declared_title: str) -> Element:
-    body.remove("script:not([type^='math/tex']), style, template")
+    body.remove("script:not([type^='math/tex']), noscript, style, template")
     mains = [main for main in body.select("main, [role=main]") if _has_text(main)]
     mains = [main for main in mains if not any(ancestor in mains for ancestor in main.ancestors)]
     if len(mains) == 1:
@@ -88,7 +88,7 @@ def _may_be_title(heading: Element, declared_title: str, *, strictly: bool) -> b
     """A heading that comes late in `<title>` is the site's name."""
     text = one_line(heading.text)
     return bool(text) and (
-        declared_title.startswith(text) or not (strictly and declared_title) and text not in declared_title
+        declared_title.startswith(text) or (not (strictly and declared_title) and text not in declared_title)
     )
 
 

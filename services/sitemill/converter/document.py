@@ -46,7 +46,7 @@ def read_page(
         url=url,
         title=title,
         body=pack_text(markdown),
-        fingerprint=draft.links.fingerprint(draft.markdown),
+        fingerprint=draft.links.fingerprint(metadata.title + draft.text),
         tokens=estimate_tokens(markdown),
         description=metadata.description,
         lead=draft.lead,

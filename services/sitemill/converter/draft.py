@@ -23,6 +23,8 @@ class Metadata:
 class Draft:
     markdown: str
     """Opens with an H1 if `metadata.title` is set."""
+    text: str
+    """The content with nothing in it that depends on the page's address."""
     metadata: Metadata
     lead: str
     links: Links

@@ -23,6 +23,14 @@ class Generator:
     """Of those blocks."""
     signatures: str = ""
     """Terms that are one line of code."""
+    admonitions: str = (
+        "div:is(.admonition, .note, .tip, .warning, .caution, .important, .callout, .theme-admonition), "
+        "div.custom-block, aside.starlight-aside"
+    )
+    contents: str = ""
+    """Tables of contents made of `<dl>`."""
+    tabs: str = "[role=tablist], div.tabbed-labels, .vp-code-group > .tabs"
+    """Strips of tab labels."""
     layout: str = ""
     """Lists and tables that only arrange blocks."""
     grids: str = ""
@@ -38,6 +46,8 @@ GENERATORS = (
         lead="div.block",
         code="div.member-signature, div.type-signature",
         language="java",
+        admonitions="",
+        tabs="",
         layout="ul.summary-list, ul.details-list, ul.member-list, ul.block-list",
         grids="div.summary-table, div.details-table",
     ),
@@ -46,12 +56,14 @@ GENERATORS = (
         sign='content="publican',
         container="body > div:not(#banner)",
         lead="div.para",
+        contents="div.toc",
     ),
     Generator(
         "DocBook",
         sign='content="docbook',
         container="body > div:not(.navheader, .navfooter)",
         remove="a.id_link",
+        contents="div.toc",
     ),
     Generator(
         "Material for MkDocs",
@@ -64,7 +76,7 @@ GENERATORS = (
         sign="_static/",
         container="div.body[role=main], div[itemprop=articleBody], article[role=main], article.bd-article, #yui-main",
         remove="span.viewcode-link",
-        signatures="dt.sig",
+        signatures="dt.sig, dl.function > dt, dl.method > dt, dl.class > dt",
     ),
     Generator(
         "Apache manual",

@@ -15,7 +15,9 @@ from sitemill_shared.messages import ContentSettings
 _REFRESH_SECONDS = 10
 """A page that stays longer than this before it moves on is there to be read."""
 _STUB_LENGTH = 500
+_NOTICE_LENGTH = 300
 _LEAD_WORDS = 4
+_LEAD_CANDIDATES = 10
 
 
 def read_html(source: bytes | str, url: str | None, settings: ContentSettings, charset: str | None) -> Draft:
@@ -23,15 +25,16 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
     metadata = _read_metadata(document)
     base = next(filter(None, (element.attr("href") for element in document.select("base"))), None)
     links = Links(url, base, settings.origin)
-    references = _references(document)
     refresh = document.meta_refresh()
+    _open_noscripts(document)
+    references = _references(document)
 
     content = choose_content(document, metadata.title, settings.keep_boilerplate)
-    root = content.root
+    root, exact = content.root, content.generator is not None
     clean(root, content.generator, links)
-    length = len(root.text.strip())
-    has_text = length > 0 or (settings.keep_boilerplate and root.select_one("img") is not None)
-    heading = take_title(root, metadata.title, content.generator is not None)
+    text = root.text.strip()
+    has_text = bool(text) or (settings.keep_boilerplate and root.select_one("img") is not None)
+    heading = take_title(root, metadata.title, exact)
     title = one_line(heading.text) if heading else ""
     metadata.site_name = metadata.site_name or site_name_in(metadata.title, title)
     metadata.title = title
@@ -39,11 +42,11 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
     if heading:
         root.insert(0, heading)
 
-    draft = Draft(render(root), metadata, lead, links, references, has_text, exact=content.generator is not None)
+    draft = Draft(render(root, title + text), text, metadata, lead, links, references, has_text, exact)
     if refresh and refresh[1]:
         delay, target = refresh
         references.append(target)
-        if delay == 0 or (delay <= _REFRESH_SECONDS and length <= _STUB_LENGTH):
+        if delay == 0 or (delay <= _REFRESH_SECONDS and len(text) <= _STUB_LENGTH):
             draft.refresh = target
     return draft
 
@@ -53,7 +56,12 @@ def _parse(source: bytes | str, charset: str | None) -> Document:
         source, charset = source.encode(errors="replace"), "utf-8"
     try:
         return parse(
-            source, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+            source,
+            encoding=charset,
+            detect_encoding=True,
+            positions=False,
+            scripting=True,
+            allow_declarative_shadow_roots=False,
         )
     except LookupError:  # a label that no browser knows counts as absent
         return _parse(source, None)
@@ -81,6 +89,16 @@ def _read_metadata(document: Document) -> Metadata:
     )
 
 
+def _open_noscripts(document: Document) -> None:
+    """The parser leaves `<noscript>` as raw text. Most hold a notice or a pixel, but a long one is the page itself."""
+    for fallback in document.select("noscript"):
+        markup = fallback.text
+        fallback.tag = "div"
+        fallback.set_inner_html(markup)
+        if len(one_line(fallback.remove("script, style").text)) <= _NOTICE_LENGTH:
+            fallback.tag = "noscript"
+
+
 def _references(document: Document) -> list[str]:
     references = cast(list[str], document.xpath("//a/@href"))
     for tag, attribute in (("area", "href"), ("frame", "src"), ("iframe", "src")):
@@ -91,11 +109,11 @@ def _references(document: Document) -> list[str]:
 def _lead(root: Element, selector: str) -> str:
     """The first paragraph that reads as prose, or else the first of any kind."""
     fallback = ""
-    for paragraph in root.select(selector)[:10]:
+    for paragraph in root.select(selector)[:_LEAD_CANDIDATES]:
         line = one_line(paragraph.text[:1000])
         linked = sum(len(link.text) for link in paragraph.select("a"))
         wordy = line.count(" ") + 1 >= _LEAD_WORDS or (len(line) > 15 and not line.isascii())
-        if wordy and linked * 2 < len(line) and not paragraph.closest("blockquote, td"):
+        if wordy and linked * 2 < len(line) and not paragraph.closest("blockquote, td, li"):
             return shorten(line)
         fallback = fallback or (line if linked * 2 < len(line) else "")
     return shorten(fallback)

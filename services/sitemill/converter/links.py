@@ -3,32 +3,68 @@
 import functools
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sitemill_shared.urls import FOLDER_ORIGIN, authority_of, crawl_key, resolve, split_origin
 
 _WEB = ("http://", "https://")
-_DESTINATION = re.compile(r"\]\(<?(?:https?:/)?/[^\s)]*")
+_NOT_PLACES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
 _UNSAFE = re.compile(r"[\x00-\x20\"<>`\\|]")
-_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-\[\]-_a-{}~]*").fullmatch
-_CACHED_LENGTH = 512
+_LEADING_PATH = re.compile(r"\n(?:https?:)?[./]+")
+_CACHED_FOLDERS = 32
+_CACHED_CHARACTERS = 50_000
+"""For each folder."""
 
 
-def _resolve(base: str, reference: str) -> tuple[str | None, str | None]:
-    """Where a reference with no fragment leads, without any password, and that URL's crawl key."""
-    url = resolve(base, reference)
-    if url is None:
-        return None, None
-    if "@" in url and url.startswith(_WEB) and "@" in authority_of(url):
-        url = f"{url.partition('://')[0]}://{url.partition('@')[2]}"
-    return url, crawl_key(url)
+class _Memo(dict[str, str | None]):
+    """Remembers what a function gave. Looking up a known value runs no Python."""
+
+    def __init__(self, compute: Callable[[str], str | None]) -> None:
+        self._compute = compute
+        self.characters = 0
+
+    def __missing__(self, reference: str) -> str | None:
+        self.characters += len(reference)
+        value = self[reference] = self._compute(reference)
+        return value
 
 
-_resolve_cached = functools.lru_cache(maxsize=8192)(_resolve)
+class _Base:
+    """Resolves references without a fragment against one URL."""
+
+    def __init__(self, url: str, moved: tuple[str, ...], public: str) -> None:
+        """Addresses that start with one of `moved` are the site's own, and are written under `public`."""
+        self.urls = urls = _Memo(functools.partial(_absolute, url))
+        self.keys = _Memo(lambda target: crawl_key(urls[target] or ""))
+        self.addresses = _Memo(lambda target: _address(urls[target], moved, public))
 
 
-def _escaped(text: str) -> str:
-    return _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", text)
+_folder = functools.lru_cache(maxsize=_CACHED_FOLDERS)(_Base)
+
+
+def _absolute(base: str, reference: str) -> str | None:
+    url = resolve(base, reference) if base else re.sub(r"[\t\n\r]", "", reference).strip()
+    if url and "@" in url and url.startswith(_WEB) and "@" in authority_of(url):
+        return f"{url.partition('://')[0]}://{url.partition('@')[2]}"
+    return url
+
+
+def _address(url: str | None, moved: tuple[str, ...], public: str) -> str | None:
+    if url is None or url[:11].lower().startswith(_NOT_PLACES):
+        return None
+    if url.startswith(moved):
+        path = split_origin(url)[1]
+        url = public + path if public else "/" + path.lstrip("/")
+    return _UNSAFE.sub(_escape, url)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"%{ord(match[0]):02X}"
+
+
+def _needs_page(target: str) -> bool:
+    """Whether a reference may lead elsewhere from another page of the same folder."""
+    return target < "!" or target[0] == "?" or target[:7].lower().rstrip().partition("?")[0] in ("http:", "https:")
 
 
 class Links:
@@ -36,62 +72,45 @@ class Links:
 
     def __init__(self, url: str | None, base: str | None, origin: str | None) -> None:
         declared = resolve(url or "about:blank", base) if base else None
-        self._base = (declared if declared and declared.startswith(_WEB) else url or "").partition("#")[0]
-        self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
-        self._own = split_origin(url)[0] if url else ""
+        base = (declared if declared and declared.startswith(_WEB) else url or "").partition("#")[0]
         self._host = authority_of(url).removeprefix("www.") if url else ""
-        # Addresses under these prefixes are this site's, and are written at `_public`.
-        self._public = origin or ""
-        self._moved: tuple[str, ...] = ()
-        if self._own == FOLDER_ORIGIN or (origin and url):
-            self._moved = tuple(f"{scheme}{www}{self._host}/" for scheme in _WEB for www in ("", "www."))
-        self._resolved: dict[str, tuple[str | None, str | None]] = {}
+        moved: tuple[str, ...] = ()
+        if url and (origin or url.startswith(f"{FOLDER_ORIGIN}/")):
+            moved = tuple(f"{scheme}{www}{self._host}/" for scheme in _WEB for www in ("", "www."))
+        self._page = _Base(base, moved, origin or "")
+        folder = base.partition("?")[0]
+        self._folder = _folder(folder[: folder.rfind("/") + 1], moved, origin or "")
         self._written: dict[str, str | None] = {}
-
-    def _lookup(self, target: str) -> tuple[str | None, str | None]:
-        found = self._resolved.get(target)
-        if found is None:
-            reference = target.strip(" \t\n\r\f")
-            if not reference or reference[0] == "?" or len(reference) > _CACHED_LENGTH:
-                found = _resolve(self._base, reference)
-            elif reference[0] == "/" or reference.startswith(_WEB):
-                found = _resolve_cached(split_origin(self._base)[0], reference)
-            else:
-                found = _resolve_cached(self._folder, reference)
-            self._resolved[target] = found
-        return found
 
     def keys(self, references: Iterable[str]) -> list[str]:
         """The distinct crawl keys of the http(s) references, in the page's order."""
-        if not self._base:
-            return []
-        targets = dict.fromkeys([reference.partition("#")[0] for reference in references])
-        return list(filter(None, dict.fromkeys([self._lookup(target)[1] for target in targets])))
+        own, shared = self._page.keys, self._folder.keys
+        targets = {reference.partition("#")[0]: None for reference in references}
+        keys = [(shared if target in shared or not _needs_page(target) else own)[target] for target in targets]
+        if self._folder.urls.characters > _CACHED_CHARACTERS:
+            _folder.cache_clear()
+        return list(filter(None, dict.fromkeys(keys)))
 
     def written(self, reference: str) -> str | None:
         """The address to show for a reference, or None if a reader could not follow it."""
-        if reference not in self._written:
-            self._written[reference] = self._write(reference)
-        return self._written[reference]
+        address = self._written.get(reference)
+        if address is None:
+            target, mark, fragment = reference.partition("#")
+            shared = self._folder.addresses
+            on_page = not target or (target not in shared and _needs_page(target))
+            address = (self._page.addresses if on_page else shared)[target]
+            if mark and address is not None:
+                address = (
+                    f"{address}#{_UNSAFE.sub(_escape, fragment.strip()) if _UNSAFE.search(fragment) else fragment}"
+                )
+            self._written[reference] = address
+        return address
 
-    def _write(self, reference: str) -> str | None:
-        target, mark, fragment = reference.partition("#")
-        url = self._lookup(target)[0] if self._base else re.sub(r"[\t\n\r]", "", target).strip()
-        if url is None:
-            return None
-        if not url.startswith(_WEB):
-            if url.lower().startswith(("javascript:", "vbscript:", "data:", "blob:", "about:")):
-                return None
-            url = _escaped(url)
-        elif url.startswith(self._moved):
-            path = split_origin(url)[1]
-            url = self._public + path if self._public else "/" + path.lstrip("/")
-        return url + mark + (fragment if _PLAIN_FRAGMENT(fragment) else _escaped(fragment.strip()))
-
-    def fingerprint(self, markdown: str) -> bytes:
-        """Names a page's content. Links count as their source wrote them, so the page's own address does not."""
+    def fingerprint(self, text: str) -> bytes:
+        """Names a content by its text and its links as the source wrote them, so the page's address plays no part."""
         references = "\n" + "\n".join(self._written)
         for prefix in (f"//www.{self._host}/", f"//{self._host}/"):
             references = references.replace(prefix, "/")
-        references = re.sub(r"\n(?:https?:)?[./]+", "\n", references)
-        return hashlib.sha256((_DESTINATION.sub("", markdown) + references).encode(errors="replace")).digest()[:16]
+        digest = hashlib.sha256(text.encode(errors="replace"))
+        digest.update(_LEADING_PATH.sub("\n", references).encode(errors="replace"))
+        return digest.digest()[:16]

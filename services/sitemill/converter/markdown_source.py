@@ -51,7 +51,7 @@ def read_markdown(source: bytes | str, url: str | None, settings: ContentSetting
     has_text = bool(heading or body.strip())
     heading = heading or (render_title(metadata.title) if metadata.title else "")
     markdown = "\n\n".join(filter(None, (heading, body))) + "\n"
-    return Draft(markdown, metadata, lead, links, references, has_text, exact=True)
+    return Draft(markdown, text.strip(), metadata, lead, links, references, has_text, exact=True)
 
 
 def _decode(source: bytes, charset: str | None) -> str:

@@ -15,21 +15,39 @@ _OPTIONS = Markdown(
         VERBATIM: lambda element, _: element.text,
     },
 )
-_INNER_UNDERSCORE = re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])")
+# An underscore inside a word is never emphasis, and a decimal point never ends a list marker.
+_NEEDLESS_ESCAPE = re.compile(r"\\(?:_(?<=[^\W_]\\_)(?=[^\W_])|\.(?<=\d\\\.)(?=\d))")
+_FENCE_OR_GAP = re.compile(r"\n(?:(`{3,})[^`\n]*\n(?:.*\n)*?\1(?=\n|\Z)|\n+(?=\n))")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _CONTROL_BYTES = bytes([*range(0x09), 0x0B, *range(0x0E, 0x20), 0x7F])
 
 
-def render(root: Element) -> str:
-    """The tree's Markdown with a closing newline, or nothing if it is empty."""
-    markdown = root.to_markdown(_OPTIONS)
-    if "\\_" in markdown:
-        markdown = _unescape_underscores(markdown, root.text)
+def render(root: Element, text: str) -> str:
+    """The Markdown of a tree whose text is `text`, with a closing newline; nothing if it is empty."""
+    markdown = _with_plain_spaces(root) if "\xa0" in text else root.to_markdown(_OPTIONS)
+    if "\\" in markdown:
+        markdown = _drop_needless_escapes(markdown, text)
+    if "\n\n\n" in markdown:  # the renderer leaves these for empty elements
+        markdown = _FENCE_OR_GAP.sub(lambda match: match[0] if match[1] else "\n", "\n" + markdown).lstrip("\n")
     return without_controls(markdown) + "\n" if markdown else ""
 
 
 def render_title(title: str) -> str:
-    return render(Element("h1", children=[Text(title)])).rstrip("\n")
+    return render(Element("h1", children=[Text(title)]), title).rstrip("\n")
+
+
+def _with_plain_spaces(root: Element) -> str:
+    """A no-break space is layout, except in a code block. Most are inside a line, where replacing them is enough."""
+    if not any("\xa0" in block.text for block in root.iter_elements("pre")):
+        markdown = root.to_markdown(_OPTIONS).replace("| &#160; |", "|  |")
+        if "&#160;" not in markdown and "\xa0</" not in markdown:
+            return markdown.replace("\xa0", " ")
+    for holder in root.xpath_iter(".//text()[contains(., '\xa0')]/parent::*[not(self::pre)]"):
+        assert isinstance(holder, Element)
+        for child in holder.children:
+            if isinstance(child, Text):
+                child.data = child.data.replace("\xa0", " ")
+    return root.to_markdown(_OPTIONS)
 
 
 def without_controls(text: str) -> str:
@@ -38,11 +56,10 @@ def without_controls(text: str) -> str:
     return text if len(encoded.translate(None, _CONTROL_BYTES)) == len(encoded) else _CONTROLS.sub("", text)
 
 
-def _unescape_underscores(markdown: str, text: str) -> str:
-    """An underscore inside a word is never emphasis. A backslash that the page itself has before one stays."""
-    if "\\_" not in text:
-        return _INNER_UNDERSCORE.sub("_", markdown)
-    own = {text[match.start() - 1 : match.end() + 1] for match in _INNER_UNDERSCORE.finditer(text)}
-    return _INNER_UNDERSCORE.sub(
-        lambda match: match[0] if markdown[match.start() - 1 : match.end() + 1] in own else "_", markdown
+def _drop_needless_escapes(markdown: str, text: str) -> str:
+    """A backslash that the page itself has in such a place, as code may, stays."""
+    own = {text[match.start() - 1 : match.end() + 1] for match in _NEEDLESS_ESCAPE.finditer(text)}
+    return _NEEDLESS_ESCAPE.sub(
+        lambda match: match[0] if own and markdown[match.start() - 1 : match.end() + 1] in own else match[0][1],
+        markdown,
     )

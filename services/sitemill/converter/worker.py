@@ -33,6 +33,7 @@ def serve(answer: Callable[[Task, bytes], Reply]) -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
     gc.freeze()
+    gc.set_threshold(20_000)  # a page makes many short-lived objects, and no cycles
     frame = b""
     while True:
         replies.write(REPLY_SIZE.pack(len(frame)) + frame)

@@ -16,6 +16,7 @@ RULES: tuple[Callable[[Tree], None], ...] = (
     interface.link_embedded_media,
     blocks.rename_unknown_tags,
     blocks.unwrap_layout,
+    blocks.list_contents,
     code.drop_line_number_tables,
     code.fence_generator_code,
     code.clean_code_blocks,
@@ -24,12 +25,11 @@ RULES: tuple[Callable[[Tree], None], ...] = (
     inline.resolve_links,
     inline.lift_links_out_of_code,
     inline.join_adjacent_code,
-    inline.plain_spaces,
     blocks.quote_admonitions,
     blocks.embolden_terms,
     tables.build_grids,
     tables.regularise_tables,
-    blocks.drop_empty_blocks,
+    blocks.tidy_headings,
 )
 
 

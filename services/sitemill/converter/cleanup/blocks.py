@@ -12,8 +12,6 @@ _KNOWN_AS = {
     "xmp": "pre",
     "tt": "code",
 }
-_ADMONITION_CLASSES = ("admonition", "note", "tip", "warning", "caution", "important", "theme-admonition", "callout")
-_ADMONITIONS = f"div:is({', '.join(f'.{name}' for name in _ADMONITION_CLASSES)}), aside.starlight-aside"
 
 
 def rename_unknown_tags(tree: Tree) -> None:
@@ -31,9 +29,17 @@ def unwrap_layout(tree: Tree) -> None:
                 item.tag = "div"
 
 
+def list_contents(tree: Tree) -> None:
+    """A table of contents made of terms is a nested list."""
+    for contents in tree.select(tree.generator.contents):
+        for part in contents.select("dl, dt"):
+            part.tag = "ul" if part.tag == "dl" else "li"
+        contents.strip_tags("dd")
+
+
 def quote_admonitions(tree: Tree) -> None:
     """A quote shows where a warning ends. Its label is bold, and not a heading of the page."""
-    for box in tree.select(_ADMONITIONS):
+    for box in tree.select(tree.generator.admonitions):
         if box.closest("pre") or box.select_one("h1") or is_blank(box):
             continue
         box.tag = "blockquote"
@@ -48,16 +54,21 @@ def quote_admonitions(tree: Tree) -> None:
 def embolden_terms(tree: Tree) -> None:
     """Markdown has no definition lists. A term in code or a link already stands out."""
     for term in tree.tagged("dt", "summary"):
+        if term.tag == "li":
+            continue
         if len(term) == 1 and isinstance(term[0], Text):
             term.wrap_children(Element("strong"))
         elif term.select_one("code, a, p, div, pre, h1, h2, h3, h4, h5, h6") is None:
             embolden(term)
 
 
-def drop_empty_blocks(tree: Tree) -> None:
-    for block in tree.tagged(*HEADINGS, "pre"):
-        if is_blank(block):
-            block.extract()
-    for item in tree.select("li:empty"):
-        if not item.closest("ol"):
-            item.extract()
+def tidy_headings(tree: Tree) -> None:
+    """Empty headings go, and no-break spaces in the others, which would be written as entities."""
+    for heading in tree.tagged(*HEADINGS):
+        text = heading.text
+        if not text.strip():
+            heading.tag = "div"
+        elif "\xa0" in text:
+            for node in heading.descendants:
+                if isinstance(node, Text):
+                    node.data = node.data.replace("\xa0", " ")

@@ -14,8 +14,7 @@ _NOT_CODE = (
 _GUTTER_CELL = "td.linenos, td.gutter, td.rouge-gutter, td.lntd:first-child"
 _LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|source-|brush: ?)([\w+#.-]+)")
 _BARE_LANGUAGES = frozenset(
-    "bash c cpp css go haskell html java javascript js json mermaid perl php python r ruby rust sh shell sql toml "
-    "xml yaml".split()
+    ["bash", "c", "cpp", "css", "go", "haskell", "html", "java", "javascript", "js", "json", "mermaid", "perl", "php", "python", "r", "ruby", "rust", "sh", "shell", "sql", "toml", "xml", "yaml"]
 )
 _ALIASES = {"python3": "python", "py3": "python"} | dict.fromkeys(("default", "none", "text", "plain", "plaintext"), "")
 _WRAPPERS = 3
@@ -53,8 +52,9 @@ def clean_code_blocks(tree: Tree) -> None:
             _split_variants(block, codes)
             continue
         language = _find_language(block, codes)
-        block.remove(_NOT_CODE)
-        block.text = _text_of(block)
+        text = block.text = _text_of(block.remove(_NOT_CODE))
+        if not text.strip():
+            block.tag = "div"
         block.attrs["class"] = f"language-{language}" if language else ""
 
 
@@ -74,8 +74,7 @@ def _split_variants(block: Element, codes: list[Element]) -> None:
 
 def _text_of(block: Element) -> str:
     """The characters that a browser shows, with one newline for each break or line element."""
-    breaks = block.select("br, div, p")
-    for line in reversed(breaks):
+    for line in reversed(list(block.iter_elements(("br", "div", "p")))):
         if line.tag == "br":
             line.replace_with(Text("\n"))
             continue

@@ -51,15 +51,16 @@ def resolve_links(tree: Tree) -> None:
         reference = link.attr("href")
         if reference is None:
             continue
-        text = link.text.strip()
-        if text in _PERMALINK_MARKS and ("#" in reference if text else True) and not link.select_one("img"):
-            link.replace_with(Text(" " if link.text.isspace() else ""))
+        text = link.text
+        if text.strip() in _PERMALINK_MARKS and ("#" in reference or not text.strip()) and not link.select_one("img"):
+            link.replace_with(Text(" " if text.isspace() else ""))
         elif (address := written(reference)) is None or (reference[:1] == "#" and link.closest(_HEADINGS)):
             link.tag = "span"
         else:
             attributes = link.attrs
-            attributes.clear()
             attributes["href"] = address
+            if "title" in attributes:
+                del attributes["title"]
     for heading in tree.tagged("h1", "h2", "h3", "h4", "h5", "h6"):
         if card := heading.closest("a"):
             _move_link_into(heading, card)
@@ -74,12 +75,13 @@ def _move_link_into(heading: Element, card: Element) -> None:
 
 def lift_links_out_of_code(tree: Tree) -> None:
     """A code span cannot hold a link, but a link can hold a code span."""
-    for link in tree.select("code > a:first-child"):
+    for link in tree.select("code > a[href]:first-child"):
         code = link.parent
-        if isinstance(code, Element) and link.previous_sibling is None and (address := link.attr("href")):
-            rest = link.next_sibling
-            if rest is None or (link.text + "(") in code.text:  # the whole span, or the name in a signature
-                code.wrap(Element("a", {"href": address}))
+        if link.previous_sibling or not isinstance(code, Element):
+            continue
+        if link.next_sibling is None or code.text.startswith(link.text + "("):  # the whole span, or a signature's name
+            link.unwrap()
+            code.wrap(link)
 
 
 def join_adjacent_code(tree: Tree) -> None:
@@ -88,12 +90,3 @@ def join_adjacent_code(tree: Tree) -> None:
         before = code.previous_sibling
         if isinstance(before, Element):
             before.append(code)
-
-
-def plain_spaces(tree: Tree) -> None:
-    """A no-break space is layout, except in a code block."""
-    for text in tree.root.xpath_iter(".//text()[contains(., '\xa0')]/parent::*[not(self::pre)]"):
-        assert isinstance(text, Element)
-        for child in text.children:
-            if isinstance(child, Text):
-                child.data = child.data.replace("\xa0", " ")

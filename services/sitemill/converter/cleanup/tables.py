@@ -9,7 +9,7 @@ from sitemill.converter.cleanup.tree import Tree, embolden, is_blank
 from sitemill.converter.draft import one_line
 
 _BLOCKS = frozenset(
-    "p div ul ol li dl dt dd pre blockquote section figure figcaption details summary hr h1 h2 h3 h4 h5 h6".split()
+    ["p", "div", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", "section", "figure", "figcaption", "details", "summary", "hr", "h1", "h2", "h3", "h4", "h5", "h6"]
 )
 _MOST_COLUMNS = 100
 _REPEATED_LENGTH = 200
@@ -20,15 +20,21 @@ Row = list[Element]
 
 def build_grids(tree: Tree) -> None:
     for grid in tree.select(tree.generator.grids):
-        cells = grid.find_all(True, axis=Axis.CHILDREN)
+        cells = grid.find_all("div", axis=Axis.CHILDREN)
         width = next((index for index, cell in enumerate(cells) if not cell.has_class("table-header")), len(cells))
         if not width or grid.tag == "table":
             continue
-        for index, cell in enumerate(cells):
-            cell.tag = "th" if index < width else "td"
+        for cell in cells[:width]:
+            cell.tag = "th"
+        for cell in cells[width:]:
+            cell.tag = "td"
         for start in range(0, len(cells), width):
             cells[start].wrap_siblings(Element("tr"), until=cells[start : start + width][-1])
-        tree.rename(grid, "table")
+        if len(cells) % width or grid.select_one("table, pre"):
+            tree.rename(grid, "table")
+        else:  # regular as it stands
+            grid.tag = "table"
+            _flatten_cells(grid)
 
 
 def regularise_tables(tree: Tree) -> None:
@@ -66,6 +72,8 @@ def _is_layout(table: Element, rows: list[Row], headed: bool) -> bool:
         return True
     if not headed and (max(map(len, rows)) == 1 or table.select_one("h1, h2, h3, h4")):
         return True
+    if not headed and len(rows) == 1 and table.select_one("p, div, ul, ol, dl"):
+        return True
     return any(
         inner.tag == "table" or "\n" in inner.text.strip("\n") for inner in table.iter_elements(("table", "pre"))
     )
@@ -93,9 +101,10 @@ def _unwrap(table: Element, rows: list[Row], headed: bool) -> None:
 def _flatten_cells(table: Element) -> None:
     """Turns the blocks in each cell into lines."""
     for block in list(table.iter_elements(_BLOCKS)):
-        if _shows_inline(block.previous_siblings) and not is_blank(block):
+        before, after = block.previous_sibling, block.next_sibling
+        if before and _shows_inline(block.previous_siblings) and not is_blank(block):
             block.insert_before(Element("br"))
-        if _shows_inline(block.next_siblings, until_block=True):
+        if after and _shows_inline(block.next_siblings, until_block=True):
             block.insert_after(Element("br"))
         block.tag = "code" if block.tag == "pre" else "span"
         if block.tag == "code":

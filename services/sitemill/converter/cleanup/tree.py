@@ -14,9 +14,7 @@ class Tree:
     """Most rules concern tags that most pages lack, so one pass finds all of those for all of the rules."""
 
     RARE_TAGS = frozenset(
-        "audio button canvas center datalist dir dt embed fieldset form hgroup iframe img input legend listing math "
-        "mjx-container noscript object pre script search select style summary svg table template textarea tt video "
-        "xmp h1 h2 h3 h4 h5 h6".split()
+        ["audio", "button", "canvas", "center", "datalist", "dir", "dt", "fieldset", "form", "hgroup", "iframe", "img", "legend", "listing", "math", "noscript", "pre", "script", "search", "select", "style", "summary", "svg", "table", "template", "textarea", "tt", "video", "xmp", "h1", "h2", "h3", "h4", "h5", "h6"]
     )
 
     def __init__(self, root: Element, generator: Generator | None, links: Links) -> None:

@@ -16,7 +16,7 @@ _REFRESH_SECONDS = 10
 """A page that stays longer than this before it moves on is there to be read."""
 _STUB_LENGTH = 500
 _NOTICE_LENGTH = 300
-_LEAD_WORDS = 4
+_LEAD_WORDS = 3
 _LEAD_CANDIDATES = 10
 
 
@@ -113,7 +113,7 @@ def _lead(root: Element, selector: str) -> str:
         line = one_line(paragraph.text[:1000])
         linked = sum(len(link.text) for link in paragraph.select("a"))
         wordy = line.count(" ") + 1 >= _LEAD_WORDS or (len(line) > 15 and not line.isascii())
-        if wordy and linked * 2 < len(line) and not paragraph.closest("blockquote, td, li"):
+        if wordy and linked * 2 < len(line) and not paragraph.closest("blockquote, td, nav"):
             return shorten(line)
         fallback = fallback or (line if linked * 2 < len(line) else "")
     return shorten(fallback)

@@ -11,7 +11,7 @@ _WEB = ("http://", "https://")
 _NOT_PLACES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
 _UNSAFE = re.compile(r"[\x00-\x20\"<>`\\|]")
 _LEADING_PATH = re.compile(r"\n(?:https?:)?[./]+")
-_CACHED_FOLDERS = 32
+_CACHED_FOLDERS = 16
 _CACHED_CHARACTERS = 50_000
 """For each folder."""
 
@@ -64,7 +64,7 @@ def _escape(match: re.Match[str]) -> str:
 
 def _needs_page(target: str) -> bool:
     """Whether a reference may lead elsewhere from another page of the same folder."""
-    return target < "!" or target[0] == "?" or target[:7].lower().rstrip().partition("?")[0] in ("http:", "https:")
+    return target < "!" or target[0] == "?" or (target[0] in "hH" and target.partition("?")[0].rstrip()[-1] == ":")
 
 
 class Links:
@@ -81,14 +81,18 @@ class Links:
         folder = base.partition("?")[0]
         self._folder = _folder(folder[: folder.rfind("/") + 1], moved, origin or "")
         self._written: dict[str, str | None] = {}
+        self._bound_cache()
+
+    def _bound_cache(self) -> None:
+        if self._folder.urls.characters > _CACHED_CHARACTERS:
+            _folder.cache_clear()
 
     def keys(self, references: Iterable[str]) -> list[str]:
         """The distinct crawl keys of the http(s) references, in the page's order."""
         own, shared = self._page.keys, self._folder.keys
         targets = {reference.partition("#")[0]: None for reference in references}
         keys = [(shared if target in shared or not _needs_page(target) else own)[target] for target in targets]
-        if self._folder.urls.characters > _CACHED_CHARACTERS:
-            _folder.cache_clear()
+        self._bound_cache()
         return list(filter(None, dict.fromkeys(keys)))
 
     def written(self, reference: str) -> str | None:

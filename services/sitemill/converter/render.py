@@ -24,7 +24,7 @@ _CONTROL_BYTES = bytes([*range(0x09), 0x0B, *range(0x0E, 0x20), 0x7F])
 
 def render(root: Element, text: str) -> str:
     """The Markdown of a tree whose text is `text`, with a closing newline; nothing if it is empty."""
-    markdown = _with_plain_spaces(root) if "\xa0" in text else root.to_markdown(_OPTIONS)
+    markdown = _with_plain_spaces(root, text) if "\xa0" in text else root.to_markdown(_OPTIONS)
     if "\\" in markdown:
         markdown = _drop_needless_escapes(markdown, text)
     if "\n\n\n" in markdown:  # the renderer leaves these for empty elements
@@ -36,10 +36,10 @@ def render_title(title: str) -> str:
     return render(Element("h1", children=[Text(title)]), title).rstrip("\n")
 
 
-def _with_plain_spaces(root: Element) -> str:
+def _with_plain_spaces(root: Element, text: str) -> str:
     """A no-break space is layout, except in a code block. Most are inside a line, where replacing them is enough."""
-    if not any("\xa0" in block.text for block in root.iter_elements("pre")):
-        markdown = root.to_markdown(_OPTIONS).replace("| &#160; |", "|  |")
+    if "&#160;" not in text and not any("\xa0" in block.text for block in root.iter_elements("pre")):
+        markdown = root.to_markdown(_OPTIONS).replace("&#160; |", " |").replace("\n\n&#160;\n\n", "\n\n")
         if "&#160;" not in markdown and "\xa0</" not in markdown:
             return markdown.replace("\xa0", " ")
     for holder in root.xpath_iter(".//text()[contains(., '\xa0')]/parent::*[not(self::pre)]"):

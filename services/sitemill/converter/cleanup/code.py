@@ -13,9 +13,10 @@ _NOT_CODE = (
 )
 _GUTTER_CELL = "td.linenos, td.gutter, td.rouge-gutter, td.lntd:first-child"
 _LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|source-|brush: ?)([\w+#.-]+)")
-_BARE_LANGUAGES = frozenset(
-    ["bash", "c", "cpp", "css", "go", "haskell", "html", "java", "javascript", "js", "json", "mermaid", "perl", "php", "python", "r", "ruby", "rust", "sh", "shell", "sql", "toml", "xml", "yaml"]
-)
+_BARE_LANGUAGES = {
+    "bash", "c", "cpp", "css", "go", "haskell", "html", "java", "javascript", "js", "json", "mermaid",
+    "perl", "php", "python", "r", "ruby", "rust", "sh", "shell", "sql", "toml", "xml", "yaml",
+}  # fmt: skip
 _ALIASES = {"python3": "python", "py3": "python"} | dict.fromkeys(("default", "none", "text", "plain", "plaintext"), "")
 _WRAPPERS = 3
 

@@ -13,9 +13,12 @@ _NO_GENERATOR = Generator("", "", "")
 class Tree:
     """Most rules concern tags that most pages lack, so one pass finds all of those for all of the rules."""
 
-    RARE_TAGS = frozenset(
-        ["audio", "button", "canvas", "center", "datalist", "dir", "dt", "fieldset", "form", "hgroup", "iframe", "img", "legend", "listing", "math", "noscript", "pre", "script", "search", "select", "style", "summary", "svg", "table", "template", "textarea", "tt", "video", "xmp", "h1", "h2", "h3", "h4", "h5", "h6"]
-    )
+    RARE_TAGS = {
+        "audio", "button", "canvas", "center", "datalist", "dir", "dt", "fieldset", "form", "hgroup",
+        "iframe", "img", "legend", "listing", "math", "noscript", "pre", "script", "search", "select",
+        "style", "summary", "svg", "table", "template", "textarea", "tt", "video", "xmp", "h1", "h2", "h3",
+        "h4", "h5", "h6",
+    }  # fmt: skip
 
     def __init__(self, root: Element, generator: Generator | None, links: Links) -> None:
         self.root = root

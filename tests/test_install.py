@@ -25,7 +25,7 @@ print(sorted(page.title for page in sitemill.crawl(sys.argv[1], output="by-libra
 
 
 def run(*words, cwd):
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHONPATH"))}
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHON"))}
     done = subprocess.run(list(map(str, words)), cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 CALLS = """\
 import sitemill
 async def main() -> None:
-    sitemill.crawl("a.test", depth="unlimited", on_progress=lambda now: now.done).pages[0].content.upper()
+    sitemill.crawl("a.test", depth="unlimited", on_progress=lambda now: print(now.done)).pages[0].content.upper()
     (await sitemill.acrawl(["a.test"], max_pages=3)).summary.site_name.upper()
     sitemill.convert("<p>a", url="a.test", keep_boilerplate=True).upper()
     sitemill.crawl("a.test", max_page=3)  # wrong

@@ -73,9 +73,10 @@ class Reporter:
         return Exit.INCOMPLETE
 
     def _write_event(self, level: int, event: str, fields: Mapping[str, object]) -> None:
+        """Leaves out the job's id, which is the same on every line."""
         if level < self._level:
             return
-        line = log_line(level, event, fields)
+        line = log_line(level, event, {name: value for name, value in fields.items() if name != "job"})
         with self._screen, contextlib.suppress(OSError):
             if self._live:
                 self._live.print_above(line)

@@ -25,7 +25,7 @@ class Logger(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Keywords(Options):
-    on_progress: Callable[[Progress], object] | None = None
+    on_progress: Callable[[Progress], None] | None = None
     logger: Logger | None = None
 
     def __post_init__(self) -> None:

@@ -29,6 +29,7 @@ RULES: tuple[Callable[[Tree], None], ...] = (
     blocks.embolden_terms,
     tables.build_grids,
     tables.regularise_tables,
+    blocks.separate_blocks_in_items,
     blocks.tidy_headings,
 )
 

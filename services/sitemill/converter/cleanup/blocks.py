@@ -3,6 +3,7 @@
 from turbohtml import Element, Text
 
 from sitemill.converter.cleanup.tree import Tree, embolden, is_blank
+from sitemill.converter.render import VERBATIM
 from sitemill.converter.title import HEADINGS
 
 _KNOWN_AS = {
@@ -42,7 +43,7 @@ def quote_admonitions(tree: Tree) -> None:
     for box in tree.select(tree.generator.admonitions):
         if box.closest("pre") or box.select_one("h1") or is_blank(box):
             continue
-        box.tag = "blockquote"
+        tree.rename(box, "blockquote")
         label = box.select_one("*")
         if label and (
             label.tag in HEADINGS or any(word in (label.attr("class") or "") for word in ("title", "Heading"))
@@ -60,6 +61,17 @@ def embolden_terms(tree: Tree) -> None:
             term.wrap_children(Element("strong"))
         elif term.select_one("code, a, p, div, pre, h1, h2, h3, h4, h5, h6") is None:
             embolden(term)
+
+
+def separate_blocks_in_items(tree: Tree) -> None:
+    """In a list item, a table or quote would run into the list or quote just before it. A comment parts them."""
+    for block in tree.tagged("table", "blockquote"):
+        if block.tag == "div" or (item := block.closest("li")) is None:
+            continue
+        before = next((node for node in block.preceding if not is_blank(node)), None)
+        holder = before and before.closest("ul, ol, blockquote" if block.tag == "table" else "blockquote")
+        if holder and item in holder.ancestors and holder not in block.ancestors:
+            block.insert_before(Element("p", children=[Element(VERBATIM, children=[Text("<!-- -->")])]))
 
 
 def tidy_headings(tree: Tree) -> None:

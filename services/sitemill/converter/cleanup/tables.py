@@ -7,7 +7,6 @@ from turbohtml import Axis, Element, Node, Text
 
 from sitemill.converter.cleanup.tree import Tree, embolden, is_blank
 from sitemill.converter.draft import one_line
-from sitemill.converter.render import VERBATIM
 
 _BLOCKS = {
     "p", "div", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", "section", "figure", "figcaption",
@@ -53,8 +52,6 @@ def regularise_tables(tree: Tree) -> None:
             _unwrap(table, rows, headed)
             continue
         _flatten_cells(table)
-        if (item := table.closest("li")) and item.select_one("ul, ol"):  # or it would continue that list's last line
-            table.insert_before(Element("p", children=[Element(VERBATIM, children=[Text("<!-- -->")])]))
         if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan]"):
             _rebuild(table, _spread(rows), headed)
 

@@ -17,7 +17,7 @@ class Tree:
         "audio", "button", "canvas", "center", "datalist", "dir", "dt", "fieldset", "form", "hgroup",
         "iframe", "img", "legend", "listing", "math", "noscript", "pre", "script", "search", "select",
         "style", "summary", "svg", "table", "template", "textarea", "tt", "video", "xmp", "h1", "h2", "h3",
-        "h4", "h5", "h6",
+        "h4", "h5", "h6", "blockquote",
     }  # fmt: skip
 
     def __init__(self, root: Element, generator: Generator | None, links: Links) -> None:

@@ -64,7 +64,8 @@ class FolderStore:
             except (FileNotFoundError, NotADirectoryError):
                 pass
             except OSError as error:
-                raise self._failure("delete", key, error) from error
+                if not os.path.isdir(self._path(key)):  # a folder is no key; systems differ in the error for it
+                    raise self._failure("delete", key, error) from error
             with contextlib.suppress(OSError):  # stops at the first folder that still holds something
                 while key := key.rpartition("/")[0]:
                     os.rmdir(self._path(key))

@@ -78,9 +78,9 @@ def cut_repeats(text: bytes, repeats: Set[bytes]) -> tuple[bytes, bytes]:
     start = 0
     while start < len(blocks) and blocks[start] in repeats:
         start += 1
-    title = []
+    title, top = [], 0
     if start < len(blocks) and _level(blocks[start]) == 1:
-        title = [blocks.pop(start)]
+        title, top = [blocks.pop(start)], start  # it closes every section above it
         while start < len(blocks) and blocks[start] in repeats:
             start += 1
     if start == len(blocks):
@@ -90,7 +90,7 @@ def cut_repeats(text: bytes, repeats: Set[bytes]) -> tuple[bytes, bytes]:
         end -= 1
     if end < len(blocks) and _level(blocks[end - 1]) > 1 and not _level(blocks[end]):
         end += 1  # this page's own heading keeps the text that it announces
-    start = _whole_sections(blocks, start)
+    start = top + _whole_sections(blocks[top:], start - top)
     if not start and end == len(blocks):
         return text, b""
     return _GAP.join(title + blocks[start:end]) + b"\n", _GAP.join(blocks[:start] + blocks[end:])

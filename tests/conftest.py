@@ -1,9 +1,14 @@
 """Fixtures for tests that crawl real servers: `web` makes the sites, and `crawl` runs sitemill on them."""
 
+import signal
+
 import pytest
 
 from tests.support.crawler import Crawler
 from tests.support.web import Web
+
+# A shell starts background jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from tests.support.answers import Answer, in_turn, linked, page
 def test_the_summary_says_what_was_saved_and_how_to_get_the_rest(web, crawl):
     run = crawl.command(web.site({"/": page("Home", "/a"), "/a": page("A", "/b"), "/b": page("B")}), "-d", 1)
     assert run.code == 0
-    assert "Saved 2 pages" in run.stdout
-    assert "1 beyond the depth limit (--depth unlimited)" in run.stdout
+    assert "Saved 2 pages" in run.stderr
+    assert "1 beyond the depth limit (--depth unlimited)" in run.stderr
 
 
 def test_a_missing_page_is_no_failure(web, crawl):
@@ -22,7 +22,7 @@ def test_a_failed_page_exits_3_and_is_named(web, crawl):
     site = web.site(linked("/a", "/b") | {"/b": 403})
     run = crawl.command(site)
     assert run.code == 3
-    assert f"{site.url('/b')}: HTTP 403" in run.stdout
+    assert f"{site.url('/b')}: HTTP 403" in run.stderr
     assert "1 page failed" in run.stderr
 
 
@@ -58,7 +58,7 @@ def test_a_long_crawl_logs_plain_progress_lines_off_a_terminal(web, crawl):
 
 def test_a_name_that_the_terminal_cannot_show_is_escaped(web, crawl):
     run = crawl.command(web.site({"/": page("潮")}), env={"PYTHONIOENCODING": "cp1252"})
-    assert (run.code, "\\u6f6e" in run.stdout) == (0, True)
+    assert (run.code, "\\u6f6e" in run.stderr) == (0, True)
 
 
 def test_closed_pipes_do_not_stop_a_crawl(sitemill, web, crawl, closed_pipe):

@@ -39,7 +39,7 @@ def test_verbose_logs_a_retry(web, crawl):
 
 def test_the_summary_names_the_flag_for_all_that_was_left_out(web, crawl):
     api = web.named("http://api.site.test")
-    routes = linked("/a", "/b", "/c") | {"/robots.txt": plain("User-agent: *\nDisallow: /c")}
+    routes = linked("/0", "/a", "/b") | {"/robots.txt": plain("User-agent: *\nDisallow: /0")}
     site = web.named("http://site.test", routes | {"/a": page("A", "/deeper", api.url())})
     stderr = crawl.command(site, "-d", 1, "--max-pages", 2).stderr
     flags = ["--depth", "--max-pages", "--ignore-robots", "--allow-subdomains"]
@@ -51,7 +51,7 @@ def test_the_summary_names_the_flag_for_a_thin_sitemap(web, crawl):
 
 
 def test_a_sites_text_cannot_steer_the_terminal(web, crawl):
-    odd = Answer("x", headers={"Content-Encoding": "\x9b31m"})
+    odd = Answer("\x00", headers={"Content-Encoding": "\x9b31m"})
     run = crawl.command(web.site({"/": page("\x1b]0;title\x07[/bold]", "/a"), "/a": odd}), "-v", "--retries=0")
     assert run.saved == {"/"}
     assert not {"\x1b", "\x07", "\x9b"} & set(run.stderr)

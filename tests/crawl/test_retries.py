@@ -40,7 +40,7 @@ def test_a_final_answer_is_reported_and_not_retried(web, crawl, code, outcome):
 @pytest.mark.parametrize("retries", [0, 1])
 def test_a_page_is_tried_once_more_than_retries(web, crawl, route, reason, retries):
     site = site_with(web, route)
-    assert crawl(site, retries=retries).outcome("/a") == ("failed", reason)
+    assert crawl(site, retries=retries, crawl_delay=0.01).outcome("/a") == ("failed", reason)
     assert len(site.asked("/a")) == retries + 1
 
 
@@ -85,4 +85,4 @@ def test_an_answer_that_is_not_http_costs_only_that_page(web, crawl):
 
 def test_many_broken_pages_do_not_cost_the_sound_ones(web, crawl):
     broken = {f"/broken/{n}": 500 for n in range(60)}
-    assert crawl(web.site(linked(*broken, "/z") | broken), retries=0).saved == {"/", "/z"}
+    assert crawl(web.site(linked(*broken, "/z") | broken), retries=1).saved == {"/", "/z"}

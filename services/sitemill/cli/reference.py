@@ -21,7 +21,8 @@ shared/sitemill_shared/options.py. -->
 - Every on/off flag has its opposite, such as `--no-replace`. Of two values for one flag the later stands, unless the
   flag is repeatable.
 - An unknown flag or a bad value is refused before any request.
-- Results go to standard output; logs, progress and errors go to standard error. `NO_COLOR` turns colour off.
+- Markdown and JSON go to standard output; logs, progress, the summary and errors go to standard error.
+  `NO_COLOR` turns colour off.
 - The Keyword column gives the option's name in the [library](../README.md#library).
 """
 _LITERAL = re.compile(r"(?<!\w)'([^']+)'(?!\w)|(--[a-z][a-z-]*)")

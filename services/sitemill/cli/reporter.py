@@ -64,11 +64,11 @@ class Reporter:
         if self._json:
             write_data(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
         elif not self._silent:
-            width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-            write_text(sys.stdout, describe(summary, location, failures, width=width, colour=has_colour(sys.stdout)))
+            width = shutil.get_terminal_size().columns if is_terminal(sys.stderr) else None
+            write_text(sys.stderr, describe(summary, location, failures, width=width, colour=has_colour(sys.stderr)))
         if summary.complete:
             return Exit.DONE
-        if self._json or self._silent or not sys.stdout.isatty():
+        if self._json or self._silent:
             write_error(f"{shortfall(summary)}; see manifest.jsonl and summary.json in {location}")
         return Exit.INCOMPLETE
 

@@ -131,7 +131,7 @@ class Crawl:
         if options.sitemap:
             origin = split_origin(landings[0].url)[0]
             given = (crawl_key(origin + url if url.startswith("/") else url) for url in options.sitemap)
-            return [[Source(list(filter(None, given)))]]
+            return [[Source(list(filter(None, given)), given=True)]]
         searches = {}
         for seed, landing in self.frontier.landings.items():
             rules = self._rules(split_origin(landing.url)[0])

@@ -68,10 +68,10 @@ class RobotsFiles:
         if outcome.result is Result.OK:
             return self._parse(outcome)
         status = outcome.http_status or 0
-        if 300 <= status < 500 and status not in (407, 408, 429):  # "unavailable", 2.3.1.3
+        if 300 <= status < 500 and status not in (408, 429):  # "unavailable", 2.3.1.3
             return Rules()
         if outcome.reason in _SAYS_IT_ALL:
-            return Rules(closed=(outcome.reason, outcome.detail))
+            return Rules(closed=(outcome.reason, f"{outcome.detail}, when robots.txt was asked for"))
         return Rules(closed=(Reason.ROBOTS_UNREACHABLE, f"robots.txt could not be read: {outcome.detail}"))
 
     def _parse(self, outcome: Outcome) -> Rules:
@@ -80,7 +80,9 @@ class RobotsFiles:
         if rate := parsed.request_rate(self._agent):
             delay = max(delay, rate.seconds / rate.requests)
         if delay > limits.WAIT_SECONDS:
-            detail = f"robots.txt asks for {delay:g} s between requests; the limit is {limits.WAIT_SECONDS:g} s"
+            detail = (
+                f"robots.txt asks for a delay of {delay:g} s between requests; the limit is {limits.WAIT_SECONDS:g} s"
+            )
             return Rules(closed=(Reason.WAIT_TOO_LONG, detail))
         listed = (crawl_key(resolve(outcome.url, sitemap) or "") for sitemap in parsed.sitemaps)
         return Rules(parsed, self._agent, delay, tuple(filter(None, listed)))

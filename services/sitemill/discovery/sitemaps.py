@@ -21,6 +21,8 @@ class Source:
     urls: Sequence[str]
     guessed: bool = False
     """Nobody said that it exists, so it is no failure if it does not."""
+    given: bool = False
+    """The user named it, so it is a failure if it cannot be used."""
 
 
 def usual_sources(start: str, in_robots: Sequence[str]) -> list[Source]:
@@ -42,7 +44,7 @@ class _Search:
     """The files being read, each with how deep it is nested and how many redirects led to it."""
     unanswered: set[str] = field(default_factory=set)
     visited: set[str] = field(default_factory=set)
-    guessing: bool = False
+    source: Source = Source(())
     gave_urls: bool = False
 
 
@@ -92,19 +94,18 @@ class Sitemaps:
             if not search.round:
                 if search.gave_urls or not search.sources:
                     return
-                source = search.sources.popleft()
-                search.guessing = source.guessed
-                urls = (self._scope.place(url)[0] for url in source.urls)
+                search.source = search.sources.popleft()
+                urls = (self._scope.place(url)[0] for url in search.source.urls)
                 search.round = {url: (0, 0) for url in urls if url not in search.visited}
             search.visited.update(search.round)
             search.unanswered = set(search.round) - self._answers.keys()
             for url in sorted(search.unanswered):
                 # A site that errs on every unknown path is not asked again and again for each guess.
-                self._want(url, not (search.guessing and self._site_errs))
+                self._want(url, not (search.source.guessed and self._site_errs))
 
     def _read(self, search: _Search, outcome: Outcome, nesting: int, hops: int) -> list[tuple[str, tuple[int, int]]]:
         """Takes in one answer, and returns the files that it leads to."""
-        guess = search.guessing and nesting == 0
+        guess = search.source.guessed and nesting == 0
         if outcome.result is Result.REDIRECT:
             target = crawl_key(outcome.location)
             if not target or (guess and self._scope.place(target)[1] is Reason.OTHER_SITE and "sitemap" not in target):
@@ -125,6 +126,8 @@ class Sitemaps:
             if not guess or not 400 <= status < 500 or status in (408, 429):
                 self._site_errs |= guess
                 self._fail(outcome.url, outcome.reason or Reason.BAD_ANSWER, outcome.detail)
+        elif search.source.given and nesting == 0 and outcome.result is Result.MISSING:
+            self._fail(outcome.url, Reason.NOT_FOUND, outcome.detail)
         elif not guess or outcome.reason is Reason.BAD_ANSWER:
             self.warnings.add(f"The sitemap {outcome.url} was not used: {outcome.detail or 'forbidden by robots.txt'}.")
         return []

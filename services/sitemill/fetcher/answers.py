@@ -42,6 +42,8 @@ def unsuccessful(request: Fetch, status: int, headers: Mapping[str, str], latenc
         return answer(Result.MISSING, Reason.NOT_FOUND)
     if status in (401, 403):
         return answer(Result.FAILED, Reason.DENIED)
+    if status == 407:
+        return request.answer(Result.FAILED, reason=Reason.NETWORK, detail="the proxy answered HTTP 407")
     if status in (408, 429) or 500 <= status < 600:
         return answer(Result.RETRY, Reason.HTTP_ERROR, _retry_after(headers))
     return answer(Result.FAILED, Reason.HTTP_ERROR)

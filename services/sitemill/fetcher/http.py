@@ -57,6 +57,7 @@ class HttpDriver:
                     proxy=self._network.proxy_for(request.url),
                     ssl=False if settings.insecure else self._network.tls or True,
                     timeout=_timeouts(patience),
+                    middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
                 ) as response,
             ):
                 if not response.content.is_eof():
@@ -73,6 +74,16 @@ class HttpDriver:
         if settings.credentials:
             headers.update(self._unseal(settings.credentials))
         return headers
+
+
+async def _ask_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp repeats a dropped request at once, which mends a stale connection but would break a Crawl-delay."""
+    try:
+        return await send(request)
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        if isinstance(error, aiohttp.ClientConnectorError):
+            raise
+        raise aiohttp.ClientConnectionError from error
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Undoes a body's Content-Encoding, within a limit, and notices when the body was cut off."""
 
+import re
 import zlib
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,8 @@ import brotli
 from sitemill_shared.packing import zstd
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 class BrokenBodyError(Exception):
@@ -30,6 +33,8 @@ def inflate(body: bytes, content_encoding: str, limit: int) -> bytes:
                 body = _frame(body, zlib.decompressobj(bits), limit)
             elif coding == "br":
                 body = _brotli(body, limit)
+            elif coding != "identity" and _BINARY.search(body, 0, 1024):  # some servers put a charset in this header
+                raise BrokenBodyError("a body in an unknown Content-Encoding")
         except (zlib.error, zstd.ZstdError, brotli.error) as error:
             raise BrokenBodyError(f"a body that is not valid {coding}") from error
     return body

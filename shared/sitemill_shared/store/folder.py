@@ -80,14 +80,16 @@ class FolderStore:
         except OSError as error:
             raise self._failure("list", prefix, error) from error
         for entry in entries:
+            name = os.fsencode(entry.name).decode(errors="surrogateescape")
             if entry.is_dir(follow_symlinks=False):
-                yield from self.sizes(f"{prefix}{entry.name}/")
+                yield from self.sizes(f"{prefix}{name}/")
             else:
                 with contextlib.suppress(FileNotFoundError):
-                    yield prefix + entry.name, entry.stat(follow_symlinks=False).st_size
+                    yield prefix + name, entry.stat(follow_symlinks=False).st_size
 
     def _path(self, key: str) -> str:
-        return f"{self.location}/{key}"
+        """Names are UTF-8 on disk, whatever the locale says."""
+        return f"{self.location}/{key if key.isascii() else os.fsdecode(key.encode(errors='surrogateescape'))}"
 
     def _create(self, staged: str) -> IO[bytes]:
         try:

@@ -70,7 +70,7 @@ def separate_blocks_in_items(tree: Tree) -> None:
             continue
         before = next((node for node in block.preceding if not is_blank(node)), None)
         holder = before and before.closest("ul, ol, blockquote" if block.tag == "table" else "blockquote")
-        if holder and item in holder.ancestors and holder not in block.ancestors:
+        if holder and item in holder.ancestors and all(holder != outer for outer in block.ancestors):
             block.insert_before(Element("p", children=[Element(VERBATIM, children=[Text("<!-- -->")])]))
 
 

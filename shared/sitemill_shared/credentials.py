@@ -1,12 +1,18 @@
 """A job's headers and password on their way to the fetcher."""
 
 import base64
+import hashlib
 
 import msgspec
 
+from sitemill_shared.errors import SitemillError
 from sitemill_shared.options import Options
 
 Headers = list[tuple[str, str]]
+
+
+class SealError(SitemillError, ValueError):
+    """Credentials were sealed with another key than this service has."""
 
 
 def pack_credentials(options: Options) -> bytes:
@@ -19,3 +25,24 @@ def pack_credentials(options: Options) -> bytes:
 
 def unpack_credentials(packed: bytes) -> Headers:
     return msgspec.json.decode(packed, type=Headers)
+
+
+class Seal:
+    """Encrypts packed credentials, so that they may pass through Kafka and the store."""
+
+    def __init__(self, secret_key: str) -> None:
+        from cryptography.fernet import Fernet
+
+        key = hashlib.scrypt(secret_key.encode(), salt=b"sitemill seal 1", n=2**14, r=8, p=1, dklen=32)
+        self._fernet = Fernet(base64.urlsafe_b64encode(key))
+
+    def close(self, packed: bytes) -> bytes:
+        return self._fernet.encrypt(packed)
+
+    def open(self, sealed: bytes) -> Headers:
+        from cryptography.fernet import InvalidToken
+
+        try:
+            return unpack_credentials(self._fernet.decrypt(sealed))
+        except InvalidToken:
+            raise SealError("the fetcher's SITEMILL_SECRET_KEY is not the gateway's") from None

@@ -32,6 +32,11 @@ class ContentSettings(Record, frozen=True):
 
     origin: str | None = None
     keep_boilerplate: bool = False
+    content_selector: str | None = None
+    remove_selector: str | None = None
+    links: str = "absolute"
+    images: str = "link"
+    renderer: str = "turbohtml"
 
     @classmethod
     def of(cls, options: Options) -> "ContentSettings":
@@ -48,6 +53,8 @@ class FetchSettings(Record, frozen=True):
     insecure: bool = False
     credentials: bytes = b""
     """The job's sealed headers, present only where this host may have them."""
+    named_by_user: tuple[str, ...] = ()
+    """For the address guard: this host if the user named it, or else the start hosts if it is in their scope."""
 
 
 class Kind(StrEnum):
@@ -109,6 +116,10 @@ class JobSubmitted(Message, frozen=True):
     credentials: bytes = b""
 
 
+class JobCancelled(Message, frozen=True):
+    topic = Topic.FRONTIER
+
+
 class Answered(Message, frozen=True):
     topic = Topic.FRONTIER
     outcome: Outcome
@@ -122,6 +133,8 @@ class JobEnded(Message, frozen=True):
     """The aggregator has stored the job's result, and wants nothing more."""
 
     topic = Topic.FRONTIER
+    error: str = ""
+    """Why the job failed, if the store would not take even its result."""
 
 
 class Fetch(Message, frozen=True):

@@ -118,9 +118,24 @@ class Options:
     boilerplate_threshold: float = option(
         0.5, values.number("a share above 0 and at most 1", lambda n: 0 < n <= 1), "Content",
         "Share of pages on which a block must repeat to be removed.", "SHARE")
+    content_selector: str | None = option(
+        None, values.text, "Content",
+        "Take what this CSS selector matches as a page's content.", "CSS", converts=True)
+    remove_selector: str | None = option(
+        None, values.text, "Content", "Remove what this CSS selector matches.", "CSS", converts=True)
+    links: Literal["absolute", "local", "text"] = option(
+        "absolute", values.choice("absolute", "local", "text"), "Content",
+        "How links are written: 'absolute', 'local' for those to saved pages, or 'text' without targets.", "STYLE",
+        converts=True)
+    images: Literal["link", "alt", "none"] = option(
+        "link", values.choice("link", "alt", "none"), "Content",
+        "How images are written: 'link', 'alt' for their text alone, or 'none'.", "STYLE", converts=True)
+    renderer: Literal["turbohtml", "markdownify"] = option(
+        "turbohtml", values.choice("turbohtml", "markdownify"), "Content",
+        "What writes the cleaned tree as Markdown: 'turbohtml' or 'markdownify'.", "NAME", converts=True)
 
     output: StrPath = option(
-        "output", values.path, "Output", "Folder to write to.", "DIR", short="-o", local=True)
+        "output", values.path, "Output", "Folder to write to, or s3://bucket/prefix.", "DIR", short="-o", local=True)
     replace: bool = option(
         False, values.switch, "Output",
         "Allow replacing another site's output, overwriting other files, or removing over half of the pages.")
@@ -131,6 +146,13 @@ class Options:
         None, values.text, "Output", "The title of llms.txt, in place of the start page's.", "TEXT")
     description: str | None = option(
         None, values.text, "Output", "The summary in llms.txt, in place of the start page's.", "TEXT")
+    base_url: str | None = option(
+        None, values.origin, "Output", "Where the artifacts will be hosted; makes the links in llms.txt absolute.",
+        "URL")
+    max_index_tokens: int = option(
+        20_000, values.whole(1), "Output", "Above this size, llms.txt links to one llms.txt for each section.", "N")
+    max_bundle_tokens: int | None = option(
+        None, values.whole(1), "Output", "Also write llms-full.txt in parts of this size, cut between pages.", "N")
     # fmt: on
 
     def __post_init__(self) -> None:

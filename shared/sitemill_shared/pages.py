@@ -33,6 +33,8 @@ class Page(Record, frozen=True):
     """As in `Outcome.links`."""
     exact: bool = False
     """The content's bounds are known for sure, so no repeated block is removed from it."""
+    unmatched: tuple[str, ...] = ()
+    """The names of the selector options that matched nothing on it."""
 
     @property
     def markdown(self) -> str:

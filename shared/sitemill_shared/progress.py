@@ -6,6 +6,7 @@ import msgspec
 
 
 class Phase(StrEnum):
+    QUEUED = "queued"
     STARTING = "starting"
     SITEMAPS = "sitemaps"
     CRAWLING = "crawling"
@@ -39,3 +40,5 @@ class Progress(msgspec.Struct, frozen=True):
     latency: Latency = Latency()
     step: str = ""
     """What is being written."""
+    stalled: bool = False
+    """Requests are out, and for minutes no fetcher or converter has answered any."""

@@ -44,9 +44,14 @@ class Reason(StrEnum):
     REDIRECT_OUT_OF_SCOPE = "redirect-out-of-scope", "redirected out of scope", "add the target with --url"
     SAME_CONTENT = "same-content", "the same as another page"
     NOT_FOUND = "not-found", "answered 404 or 410"
+    SOFT_404 = "soft-404", "saying that the page does not exist", "--keep-boilerplate"
+    SEARCH_FORM = "search-form", "holding only a search form", "--keep-boilerplate"
 
     # Failures.
     DENIED = "denied", "answered 401 or 403", "--auth or --header"
+    CHALLENGE = "challenge", "answered with a check for bots", "ask the site's owner to allow the crawler"
+    NEEDS_SCRIPTS = "needs-scripts", "empty until scripts have run"
+    PRIVATE_ADDRESS = "private-address", "at a private address", "name the host with --url"
     HTTP_ERROR = "http-error", "answered with an error status", "raise --retries or --crawl-delay"
     NETWORK = "network", "lost to a network error", "raise --retries"
     TIMEOUT = "timeout", "timed out", "raise --timeout"

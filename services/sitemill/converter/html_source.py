@@ -31,7 +31,7 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
 
     content = choose_content(document, metadata.title, settings.keep_boilerplate)
     root, exact = content.root, content.generator is not None
-    clean(root, content.generator, links)
+    clean(root, content.generator, links, settings)
     text = root.text.strip()
     has_text = bool(text) or (settings.keep_boilerplate and root.select_one("img") is not None)
     heading = take_title(root, metadata.title, exact)

@@ -1,6 +1,7 @@
 """A bus within one process."""
 
 import asyncio
+import math
 from collections import deque
 
 from sitemill_shared.bus import Delivery, Service, run_together
@@ -14,10 +15,15 @@ def _nothing() -> None:
 class MemoryBus:
     """Hands messages over in the order sent. Discovery's windows bound how many there can be."""
 
+    durable = False
+    partitions = frozenset([0])
+    taken_over = -math.inf
+
     def __init__(self) -> None:
         self._services: dict[Topic, Service] = {}
         self._queue: deque[Message] = deque()
         self._filled = asyncio.Event()
+        self._crashes: asyncio.Queue[Exception] = asyncio.Queue()
 
     def send(self, *messages: Message) -> None:
         self._queue.extend(messages)
@@ -28,10 +34,22 @@ class MemoryBus:
         self._deliver()
         await self._services[Topic.PAGES].checkpoint()
 
+    def is_owner(self) -> bool:
+        return True
+
+    async def confirm(self) -> None:
+        pass
+
+    async def caught_up(self) -> None:
+        pass
+
     async def serve(self, *services: Service) -> None:
         """Runs the services and feeds them until it is cancelled or one of them fails."""
         self._services = {service.topic: service for service in services}
-        await run_together(self._pump(), *(service.run() for service in services))
+        await run_together(self._pump(), self._raise_crash(), *(service.run() for service in services))
+
+    async def _raise_crash(self) -> None:
+        raise await self._crashes.get()
 
     async def _pump(self) -> None:
         while True:
@@ -39,7 +57,8 @@ class MemoryBus:
             self._deliver()
 
     def _deliver(self) -> None:
+        crashed = self._crashes.put_nowait
         while self._queue:
             message = self._queue.popleft()
-            self._services[message.topic].handle(Delivery(message, 0, _nothing))
+            self._services[message.topic].handle(Delivery(message, 0, _nothing, crashed))
         self._filled.clear()

@@ -8,6 +8,7 @@ from sitemill.converter.cleanup import blocks, code, inline, interface, tables
 from sitemill.converter.cleanup.tree import Tree
 from sitemill.converter.generators import Generator
 from sitemill.converter.links import Links
+from sitemill_shared.messages import ContentSettings
 
 RULES: tuple[Callable[[Tree], None], ...] = (
     inline.write_math_as_tex,
@@ -34,7 +35,7 @@ RULES: tuple[Callable[[Tree], None], ...] = (
 )
 
 
-def clean(root: Element, generator: Generator | None, links: Links) -> None:
+def clean(root: Element, generator: Generator | None, links: Links, settings: ContentSettings) -> None:
     tree = Tree(root, generator, links)
     for rule in RULES:
         rule(tree)

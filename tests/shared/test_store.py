@@ -1,12 +1,15 @@
 """What every `Store` does, and then what only a folder has to get right."""
 
+import os
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sitemill_shared.errors import OutputError
-from sitemill_shared.store import clear
+from sitemill_shared.store import KeyAbsent, check_writable, clear
 from sitemill_shared.store.folder import FolderStore
+from sitemill_shared.store.s3 import S3Store
 
 
 @pytest.fixture
@@ -14,7 +17,12 @@ def folder_store(tmp_path):
     return FolderStore(str(tmp_path / "root"), str(tmp_path / "staging"))
 
 
-@pytest.fixture(params=["folder_store"])
+@pytest.fixture
+def s3_store(bucket):
+    return S3Store.from_url(bucket, patience=30)
+
+
+@pytest.fixture(params=["folder_store", "s3_store"])
 def store(request):
     """An empty store of each kind; a parameter names the fixture that makes it."""
     return request.getfixturevalue(request.param)
@@ -55,7 +63,7 @@ class TestAnAbsentKey:
         assert store.read(key) is None
 
     def test_cannot_be_opened(self, store, key):
-        with pytest.raises(OutputError, match=key):
+        with pytest.raises(KeyAbsent, match=key):
             store.open(key)
 
     def test_is_deleted_without_effect(self, store, key):
@@ -69,6 +77,27 @@ def test_an_opened_value_can_be_read_by_line_and_from_any_place(store):
         assert list(file) == [b"one\n", b"two\n"]
         file.seek(4)
         assert file.read(3) == b"two"
+
+
+def test_an_empty_value_can_be_streamed_and_opened(store):
+    with store.writer("a"):
+        pass
+    with store.open("a") as file:
+        assert file.read() == b""
+
+
+def test_an_opened_value_reads_like_its_bytes(store):
+    dice = random.Random(1)
+    data = dice.randbytes(1_000_000)
+    store.write("a", data)
+    with store.open("a") as file:
+        assert file.seek(0, os.SEEK_END) == len(data)
+        for _ in range(30):
+            start, size = dice.randrange(len(data) + 50_000), dice.choice([1, 5000, 300_000])
+            file.seek(start)
+            assert file.read(size) == data[start : start + size]
+        file.seek(0)
+        assert file.read() == data
 
 
 def test_a_streamed_value_appears_when_the_block_ends(store):
@@ -108,6 +137,21 @@ def test_a_listing_gives_whole_keys_below_its_prefix(store):
     fill(store, "a/1", "a/b/2", "ab/3", "a.md")
     assert keys(store, "a/") == ["a/1", "a/b/2"]
     assert keys(store, "other/") == keys(store, "a.md/") == []
+
+
+def test_keys_come_in_pages(store):
+    wanted = [f"jobs/{n:02}.json" for n in range(7)]
+    fill(store, *reversed(wanted), "jobs.json", "jobs2/a")
+    assert store.keys("jobs/") == wanted
+    assert store.keys("jobs/", limit=3) == wanted[:3]
+    assert store.keys("jobs/", after=wanted[2], limit=3) == wanted[3:6]
+    assert store.keys("jobs/", after="jobs/045") == wanted[5:]
+    assert store.keys("jobs/", after=wanted[-1]) == store.keys("other/") == []
+
+
+def test_the_check_for_writing_leaves_nothing(store):
+    check_writable(store)
+    assert keys(store) == []
 
 
 def test_delete_takes_any_iterable_and_only_its_keys(store):

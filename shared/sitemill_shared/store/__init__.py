@@ -1,11 +1,21 @@
 """Where data is kept: keys with `/` between their parts, each holding bytes that change all at once."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO, Protocol
 
+from sitemill_shared.errors import OutputError
 from sitemill_shared.packing import Writable
+
+
+class KeyAbsent(OutputError):
+    """There is no such key. No other error means that: a store that fails is not an empty one."""
+
+
+class StoreUnreachable(OutputError):
+    """The store gave no answer for as long as it was waited for. It may come back."""
 
 
 class Store(Protocol):
@@ -22,7 +32,7 @@ class Store(Protocol):
     def read(self, key: str) -> bytes | None: ...
 
     def open(self, key: str) -> IO[bytes]:
-        """A seekable file for something too large to read whole."""
+        """A seekable file for something too large to read whole. Raises `KeyAbsent`."""
 
     def write(self, key: str, data: bytes) -> None: ...
 
@@ -35,6 +45,9 @@ class Store(Protocol):
     def sizes(self, prefix: str = "") -> Iterator[tuple[str, int]]:
         """Each whole key below a prefix that is empty or ends in `/`, with its size, in no order."""
 
+    def keys(self, prefix: str, after: str = "", limit: int = 1000) -> list[str]:
+        """One page of the whole keys below such a prefix, in order: the first that follow the whole key `after`."""
+
 
 @dataclass(frozen=True)
 class Site:
@@ -46,3 +59,14 @@ class Site:
 
 def clear(store: Store, prefix: str = "") -> None:
     store.delete([key for key, _ in store.sizes(prefix)])
+
+
+def is_bucket(location: object) -> bool:
+    return isinstance(location, str) and location[:3].lower() == "s3:"
+
+
+def check_writable(store: Store) -> None:
+    """Writes and deletes one key, so that a store that refuses either raises `OutputError` before any work is done."""
+    key = f"probe-{os.urandom(8).hex()}"
+    store.write(key, b"sitemill")
+    store.delete([key])

@@ -1,6 +1,7 @@
 """A store on the local disk."""
 
 import contextlib
+import heapq
 import itertools
 import os
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from typing import IO
 
 from sitemill_shared.errors import OutputError
 from sitemill_shared.packing import Writable
+from sitemill_shared.store import KeyAbsent
 
 _serial = itertools.count()
 
@@ -36,6 +38,8 @@ class FolderStore:
     def open(self, key: str) -> IO[bytes]:
         try:
             return open(self._path(key), "rb")
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError) as error:
+            raise KeyAbsent(*self._failure("read", key, error).args) from error
         except OSError as error:
             raise self._failure("read", key, error) from error
 
@@ -86,6 +90,9 @@ class FolderStore:
             else:
                 with contextlib.suppress(FileNotFoundError):
                     yield prefix + name, entry.stat(follow_symlinks=False).st_size
+
+    def keys(self, prefix: str, after: str = "", limit: int = 1000) -> list[str]:
+        return heapq.nsmallest(limit, (key for key, _ in self.sizes(prefix) if key > after))
 
     def _path(self, key: str) -> str:
         """Names are UTF-8 on disk, whatever the locale says."""

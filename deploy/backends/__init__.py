@@ -1,0 +1,1 @@
+"""The parts of `deploy/with-backends`. They use only the standard library."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitemill.converter.document import Empty, Redirect, convert_document, read_page
+from sitemill.converter.document import NotContent, Redirect, convert_document, read_page
 from sitemill_shared.errors import ConversionError
 from sitemill_shared.messages import ContentSettings, Media
 from sitemill_shared.packing import unpack_links
@@ -85,7 +85,7 @@ def test_links_in_chrome_maps_and_frames_count():
 
 def test_a_frameset_is_empty_but_has_links():
     reading = read("<title>T</title><frameset><frame src=/f></frameset>")
-    assert isinstance(reading, Empty)
+    assert isinstance(reading, NotContent)
     assert unpack_links(reading.links) == [f"{SITE}/f"]
 
 

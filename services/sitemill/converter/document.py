@@ -1,19 +1,31 @@
-"""Turns one page's bytes into what they mean: a page, a redirect, or nothing but links."""
+"""Turns one page's bytes into what they mean: a page, a redirect, or something that is not content."""
 
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from sitemill.converter.draft import one_line
+from sitemill.converter.draft import Verdict, one_line, shorten
 from sitemill.converter.html_source import read_html
 from sitemill.converter.markdown_source import read_markdown
 from sitemill.converter.render import render_title
+from sitemill.converter.selectors import check_selectors
 from sitemill_shared import limits
 from sitemill_shared.errors import ConversionError
-from sitemill_shared.messages import ContentSettings, Media
+from sitemill_shared.messages import ContentSettings, Media, Result
 from sitemill_shared.packing import pack_links
 from sitemill_shared.pages import Page, pack_text
+from sitemill_shared.reasons import Reason
 from sitemill_shared.tokens import estimate_tokens
 from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, host_of, resolve, split_origin
+
+_RESULTS = {
+    Reason.EMPTY: Result.SKIPPED,
+    Reason.SEARCH_FORM: Result.SKIPPED,
+    Reason.SOFT_404: Result.MISSING,
+    Reason.CHALLENGE: Result.FAILED,
+    Reason.NEEDS_SCRIPTS: Result.FAILED,
+}
+_ERROR_PAGES = (Reason.SOFT_404, Reason.CHALLENGE)
+"""These answer for any address, so following their relative links would never end."""
 
 
 @dataclass(frozen=True)
@@ -22,23 +34,27 @@ class Redirect:
 
 
 @dataclass(frozen=True)
-class Empty:
-    """A page with no text, such as a frameset. Its links still count."""
+class NotContent:
+    """A page that is reported and not saved."""
 
+    result: Result
+    reason: Reason
+    detail: str
     links: bytes
 
 
 def read_page(
     source: bytes | str, url: str, settings: ContentSettings, media: Media = Media.HTML, charset: str | None = None
-) -> Page | Redirect | Empty:
+) -> Page | Redirect | NotContent:
     """Reads the page that was found at `url`, a crawl key."""
     draft = (read_markdown if media is Media.MARKDOWN else read_html)(source, url, settings, charset)
     for target in draft.links.keys([draft.refresh] if draft.refresh else []):
         if target != crawl_key(url):
             return Redirect(target)
     links = pack_links(draft.links.keys(draft.references))
-    if not draft.has_text:
-        return Empty(links)
+    if verdict := draft.verdict or (None if draft.has_text else Verdict(Reason.EMPTY)):
+        reason = verdict.reason
+        return NotContent(_RESULTS[reason], reason, shorten(verdict.detail), b"" if reason in _ERROR_PAGES else links)
     metadata = draft.metadata
     title = metadata.title or _name_in(url)
     markdown = draft.markdown if metadata.title else f"{render_title(title)}\n\n{draft.markdown}"
@@ -56,11 +72,14 @@ def read_page(
         site_name=metadata.site_name,
         links=links,
         exact=draft.exact,
+        unmatched=draft.unmatched,
+        navigation=draft.navigation,
     )
 
 
 def convert_document(source: bytes | str, url: str | None, settings: ContentSettings) -> str:
     """One HTML document's Markdown. With no URL, links are resolved against `--origin`, or else stay as written."""
+    check_selectors(settings)
     if len(source) > limits.PAGE_BYTES:
         raise ConversionError(f"the document is over the limit of {limits.PAGE_BYTES // limits.MIB} MiB")
     if url is not None:
@@ -70,12 +89,25 @@ def convert_document(source: bytes | str, url: str | None, settings: ContentSett
     else:
         address = f"{FOLDER_ORIGIN}/" if settings.origin else None
     try:
-        markdown = read_html(source, address, settings, None).markdown
+        draft = read_html(source, address, settings, None)
     except (ValueError, RecursionError, MemoryError) as error:
         raise ConversionError(f"the document could not be converted: {error!r}") from error
-    if not markdown:
+    for name in draft.unmatched:
+        _warn(f"--{name.replace('_', '-')} {getattr(settings, name)!r} matched nothing, and was left aside")
+    if draft.verdict and _RESULTS[reason := draft.verdict.reason] is Result.FAILED:
+        raise ConversionError(f"the document has no content: a crawl would report it as {reason.meaning}")
+    if draft.verdict:
+        _warn(f"a crawl would leave this page out as one {draft.verdict.reason.meaning}")
+    if not draft.markdown:
         raise ConversionError("the document has no content")
-    return markdown
+    return draft.markdown
+
+
+def _warn(message: str) -> None:
+    """Reaches standard error, unless the program has set up logging of its own."""
+    import logging  # no worker needs it
+
+    logging.getLogger("sitemill").warning("sitemill: %s", message)
 
 
 def _name_in(url: str) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from sitemill.converter.links import Links
+from sitemill_shared.pages import Navigation
+from sitemill_shared.reasons import Reason
 
 LEAD_LENGTH = 200
 
@@ -17,6 +19,14 @@ class Metadata:
     keywords: tuple[str, ...] = ()
     language: str = ""
     site_name: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Why a document is not content."""
+
+    reason: Reason
+    detail: str = ""
 
 
 @dataclass(slots=True)
@@ -34,6 +44,10 @@ class Draft:
     exact: bool = False
     refresh: str = ""
     """Where the document sends its reader instead, as written."""
+    verdict: Verdict | None = None
+    unmatched: tuple[str, ...] = ()
+    """The names of the selector options that matched nothing."""
+    navigation: Navigation | None = None
 
 
 _CONTROLS = dict.fromkeys([*range(0x09), *range(0x0E, 0x1C), *range(0x7F, 0x85), *range(0x86, 0xA0), 0x200B, 0xFEFF])

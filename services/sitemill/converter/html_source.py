@@ -2,40 +2,44 @@
 
 from typing import cast
 
-from turbohtml import Document, Element, parse
+from turbohtml import Document, Element
 
 from sitemill.converter.cleanup import clean
 from sitemill.converter.content import choose_content
 from sitemill.converter.draft import Draft, Metadata, one_line, shorten, split_keywords
 from sitemill.converter.links import Links
+from sitemill.converter.navigation import read_navigation
+from sitemill.converter.parsing import parse_page
 from sitemill.converter.render import render
 from sitemill.converter.title import site_name_in, take_title
+from sitemill.converter.verdict import Evidence, judge
 from sitemill_shared.messages import ContentSettings
 
 _REFRESH_SECONDS = 10
 """A page that stays longer than this before it moves on is there to be read."""
 _STUB_LENGTH = 500
-_NOTICE_LENGTH = 300
 _LEAD_WORDS = 3
 _LEAD_CANDIDATES = 10
 
 
 def read_html(source: bytes | str, url: str | None, settings: ContentSettings, charset: str | None) -> Draft:
-    document = _parse(source, charset)
+    document = parse_page(source, charset)
     metadata = _read_metadata(document)
     base = next(filter(None, (element.attr("href") for element in document.select("base"))), None)
     links = Links(url, base, settings.origin)
     refresh = document.meta_refresh()
-    _open_noscripts(document)
     references = _references(document)
+    navigation = read_navigation(document, url, links)
 
-    content = choose_content(document, metadata.title, settings.keep_boilerplate)
-    root, exact = content.root, content.generator is not None
+    content = choose_content(document, metadata.title, settings)
+    root, exact = content.root, content.exact
     clean(root, content.generator, links, settings)
     text = root.text.strip()
     has_text = bool(text) or (settings.keep_boilerplate and root.select_one("img") is not None)
-    heading = take_title(root, metadata.title, exact)
+    heading = take_title(root, metadata.title, content.generator is not None)
     title = one_line(heading.text) if heading else ""
+    evidence = Evidence(root, text, title, metadata.title, exact, lambda: parse_page(source, charset))
+    verdict = judge(evidence, settings.keep_boilerplate)
     metadata.site_name = metadata.site_name or site_name_in(metadata.title, title)
     metadata.title = title
     lead = _lead(root, content.generator.lead if content.generator else "p")
@@ -43,28 +47,13 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
         root.insert(0, heading)
 
     draft = Draft(render(root, title + text), text, metadata, lead, links, references, has_text, exact)
+    draft.verdict, draft.unmatched, draft.navigation = verdict, content.unmatched, navigation
     if refresh and refresh[1]:
         delay, target = refresh
         references.append(target)
         if delay == 0 or (delay <= _REFRESH_SECONDS and len(text) <= _STUB_LENGTH):
             draft.refresh = target
     return draft
-
-
-def _parse(source: bytes | str, charset: str | None) -> Document:
-    if isinstance(source, str):
-        source, charset = source.encode(errors="replace"), "utf-8"
-    try:
-        return parse(
-            source,
-            encoding=charset,
-            detect_encoding=True,
-            positions=False,
-            scripting=True,
-            allow_declarative_shadow_roots=False,
-        )
-    except LookupError:  # a label that no browser knows counts as absent
-        return _parse(source, None)
 
 
 def _read_metadata(document: Document) -> Metadata:
@@ -87,16 +76,6 @@ def _read_metadata(document: Document) -> Metadata:
         language=one_line(language or "") or first("content-language"),
         site_name=first("og:site_name", "application-name"),
     )
-
-
-def _open_noscripts(document: Document) -> None:
-    """The parser leaves `<noscript>` as raw text. Most hold a notice or a pixel, but a long one is the page itself."""
-    for fallback in document.select("noscript"):
-        markup = fallback.text
-        fallback.tag = "div"
-        fallback.set_inner_html(markup)
-        if len(one_line(fallback.remove("script, style").text)) <= _NOTICE_LENGTH:
-            fallback.tag = "noscript"
 
 
 def _references(document: Document) -> list[str]:

@@ -14,4 +14,4 @@ def check_selectors(options: Options | ContentSettings) -> None:
             try:
                 Element("body").select(selector)
             except ValueError as error:
-                raise OptionError(name, f"{selector!r} is not a CSS selector ({error})") from None
+                raise OptionError(name, str(error)) from None

@@ -25,6 +25,11 @@ def take_title(root: Element, declared: str, exact: bool) -> Element | None:
     return heading.remove("img").strip_tags("a, b, strong")
 
 
+def title_parts(declared: str) -> list[str]:
+    """The parts of `<title>`, such as "Install" and "Acme" in "Install - Acme"."""
+    return _SEPARATOR.split(declared)
+
+
 def site_name_in(declared: str, title: str) -> str:
     """What `<title>` adds to the page's own title, as in "Install - Acme"."""
     if title and declared.startswith(title) and _SEPARATOR.match(declared, len(title)):

@@ -1,11 +1,8 @@
 """Chooses the part of a page that is its content: a known generator's container, or else by landmarks."""
 
-from dataclasses import dataclass
-
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from sitemill.converter.draft import one_line
-from sitemill.converter.generators import GENERATORS, Generator
 from sitemill.converter.title import HEADINGS
 
 _CHROME = (
@@ -17,44 +14,7 @@ _SECTIONS = "article, section, blockquote, figure, aside"
 _SIDEBARS = "aside, [role=complementary], .sidebar, #sidebar, .navbar"
 
 
-@dataclass(frozen=True)
-class Content:
-    root: Element
-    generator: Generator | None = None
-    """The generator whose container this is."""
-
-
-def choose_content(document: Document, declared_title: str, keep_boilerplate: bool) -> Content:
-    """Finds the content and strips the chrome from it. When in doubt, it keeps."""
-    body = document.select_one("body")
-    if body is None:
-        return Content(Element("body"))
-    if keep_boilerplate:
-        return Content(body)
-    return _by_generator(document, body) or Content(_by_landmarks(body, declared_title))
-
-
-def _by_generator(document: Document, body: Element) -> Content | None:
-    head = document.select_one("head")
-    signs = head.html.lower() if head else ""
-    for generator in GENERATORS:
-        if generator.sign not in signs:
-            continue
-        found = body.select(generator.container)
-        if not found or not _has_text(found[0]):
-            continue
-        root = found[0]
-        root.extend([other for other in found[1:] if root not in other.ancestors])
-        if generator.title and (title := body.select_one(generator.title)):
-            title.tag = "h1"
-            root.insert(0, title)
-        if generator.remove:
-            root.remove(generator.remove)
-        return Content(root, generator)
-    return None
-
-
-def _by_landmarks(body: Element, declared_title: str) -> Element:
+def by_general_rules(body: Element, declared_title: str) -> Element:
     body.remove("script:not([type^='math/tex']), noscript, style, template")
     mains = [main for main in body.select("main, [role=main]") if _has_text(main)]
     mains = [main for main in mains if not any(ancestor in mains for ancestor in main.ancestors)]

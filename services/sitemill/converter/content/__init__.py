@@ -1,0 +1,80 @@
+"""Chooses the part of a page that is its content: by the user's selector, a known generator, or general rules."""
+
+from dataclasses import dataclass
+
+from turbohtml import Document, Element
+
+from sitemill.converter.content.general import by_general_rules
+from sitemill.converter.content.measures import has_text, outermost
+from sitemill.converter.generators import GENERATORS, Generator
+from sitemill_shared.messages import ContentSettings
+
+_SMALL_HEAD = 10_000
+
+
+@dataclass(frozen=True)
+class Content:
+    root: Element
+    generator: Generator | None = None
+    """The generator that made the page."""
+    exact: bool = False
+    """The bounds are a generator's container or the user's choice."""
+    unmatched: tuple[str, ...] = ()
+    """The names of the selector options that matched nothing."""
+
+
+def choose_content(document: Document, declared_title: str, settings: ContentSettings) -> Content:
+    """Finds the content and strips the chrome from it. When in doubt, it keeps."""
+    body = document.select_one("body")
+    if body is None:
+        return Content(Element("body"))
+    chosen, unmatched = _apply_selectors(document, body, settings)
+    if settings.keep_boilerplate and not chosen:
+        return Content(body, unmatched=unmatched)
+    generator, containers = _recognise(document, body)
+    if chosen:
+        root = Element("div", children=chosen)
+    elif generator:
+        root = containers[0]
+        root.extend(outermost(containers)[1:])
+        if generator.title and (title := body.select_one(generator.title)) and title not in (root, *root.ancestors):
+            title.tag = "h1"
+            root.insert(0, title)
+    else:
+        return Content(by_general_rules(body, declared_title), unmatched=unmatched)
+    if generator and generator.remove and not settings.keep_boilerplate:
+        for part in chosen or [root]:
+            part.remove(generator.remove)
+    return Content(root, generator, True, unmatched)
+
+
+def _apply_selectors(
+    document: Document, body: Element, settings: ContentSettings
+) -> tuple[list[Element], tuple[str, ...]]:
+    """What the user chose, and the options that matched nothing. Both selectors see the page as it came."""
+    chosen = document.select(settings.content_selector) if settings.content_selector else []
+    unwanted = document.select(settings.remove_selector) if settings.remove_selector else []
+    for element in unwanted:
+        if element in (body, document.root):
+            body.clear()
+        else:
+            element.extract()
+    chosen = [body if element == document.root else element for element in chosen]
+    chosen = [element for element in outermost(chosen) if element == body or body in element.ancestors]
+    if not any(map(has_text, chosen)):
+        chosen = []
+    found = {"content_selector": chosen, "remove_selector": unwanted}
+    return chosen, tuple(name for name, matches in found.items() if getattr(settings, name) and not matches)
+
+
+def _recognise(document: Document, body: Element) -> tuple[Generator | None, list[Element]]:
+    """The page's generator and its containers. Only a sign in the head costs a search of the body."""
+    head = document.select_one("head")
+    signs = head.html if head else ""
+    if head and len(signs) > _SMALL_HEAD:  # inline styles and scripts
+        signs = "".join(tag.html for tag in head.select("meta, link, title, script[src]"))
+    signs = signs.lower()
+    for generator in GENERATORS:
+        if generator.sign in signs and (found := body.select(generator.container)) and has_text(found[0]):
+            return generator, found
+    return None, []

@@ -1,0 +1,29 @@
+"""How much an element says, and how much of that is links. The parser's own code does the walking."""
+
+from turbohtml import Element
+
+
+def has_text(element: Element) -> bool:
+    return next(element.stripped_strings, None) is not None
+
+
+def length(element: Element) -> int:
+    """Characters of text, white space between tags aside."""
+    return sum(map(len, element.stripped_strings))
+
+
+def linked_length(element: Element) -> int:
+    return sum(len(text.strip()) for text in element.xpath("descendant-or-self::a[@href]//text()"))  # type: ignore
+
+
+def prose_length(element: Element) -> int:
+    """Characters of text that are not in links."""
+    return length(element) - linked_length(element)
+
+
+def outermost(elements: list[Element]) -> list[Element]:
+    """Those that are not inside another."""
+    if len(elements) < 2:
+        return elements
+    members = dict.fromkeys(elements)
+    return [element for element in members if members.keys().isdisjoint(element.ancestors)]

@@ -1,6 +1,7 @@
 """Where jobs are made known: which are running, how far each has come, and how each ended. Calls block."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import msgspec
@@ -33,6 +34,7 @@ HEARTBEAT_SECONDS = 15.0
 
 class _Accepted(msgspec.Struct, frozen=True):
     submitted: JobSubmitted
+    arrived: float
     format: int = 1
 
 
@@ -42,10 +44,11 @@ class Board:
     def __init__(self, site_of: Callable[[Job], Site]) -> None:
         self.site_of = site_of
 
-    def accept(self, submitted: JobSubmitted, partition: int) -> None:
+    def accept(self, submitted: JobSubmitted, partition: int, arrived: float) -> None:
         """Notes that whoever owns the partition has to see this job through."""
 
     def accepted(self, partition: int) -> list[JobSubmitted]:
+        """In the order in which they arrived."""
         return []
 
     def forget(self, job: Job, partition: int) -> None:
@@ -71,12 +74,15 @@ class StoredBoard(Board):
     def site(self, name: str) -> Site:
         return Site(self.store.at(f"sites/{name}/"), self.store.at(f"state/{name}/"))
 
-    def accept(self, submitted: JobSubmitted, partition: int) -> None:
-        self.store.write(f"active/{partition}/{submitted.job.id}.json", msgspec.json.encode(_Accepted(submitted)))
+    def accept(self, submitted: JobSubmitted, partition: int, arrived: float) -> None:
+        accepted = msgspec.json.encode(_Accepted(submitted, arrived))
+        self.store.write(f"active/{partition}/{submitted.job.id}.json", accepted)
 
     def accepted(self, partition: int) -> list[JobSubmitted]:
-        stored = (self._read(key, _Accepted) for key, _ in sorted(self.store.sizes(f"active/{partition}/")))
-        return [accepted.submitted for accepted in stored if accepted]
+        keys = [key for key, _ in self.store.sizes(f"active/{partition}/")]
+        with ThreadPoolExecutor(self.store.parallel_writes) as readers:
+            stored = filter(None, readers.map(lambda key: self._read(key, _Accepted), keys))
+        return [accepted.submitted for accepted in sorted(stored, key=lambda accepted: accepted.arrived)]
 
     def forget(self, job: Job, partition: int) -> None:
         self.store.delete([f"active/{partition}/{job.id}.json"])

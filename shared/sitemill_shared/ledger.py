@@ -56,6 +56,11 @@ def run_key(job: Job, name: str = "") -> str:
     return f"runs/{job.id}/{name}"
 
 
+def messages_prefix(job: Job) -> str:
+    """Where a job's messages lie that are too large for the bus."""
+    return run_key(job, "messages/")
+
+
 def write_ledger(state: Store, job: Job, entries: Iterable[Entry], findings: Findings) -> None:
     """Stores the entries, which must be in URL order, and then the findings, which mark the ledger as whole."""
     with state.writer(run_key(job, "ledger")) as file:

@@ -14,6 +14,8 @@ HOPS = 1000
 URLS = 5_000_000
 WAIT_SECONDS = 600.0
 """The longest Crawl-delay or Retry-After that is waited for."""
+STALL_SECONDS = 3600.0
+"""A job fails once none of its requests has been answered for this long."""
 
 
 def timeout_for(timeout: float, attempt: int) -> float:

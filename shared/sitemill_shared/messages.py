@@ -77,6 +77,9 @@ class Result(StrEnum):
     """The request was not sent, because its host was not ready for it."""
 
 
+UNSETTLED = (Result.RETRY, Result.DEFERRED)
+
+
 class Outcome(Record, frozen=True):
     """What became of one URL."""
 
@@ -133,6 +136,7 @@ class JobEnded(Message, frozen=True):
     """The aggregator has stored the job's result, and wants nothing more."""
 
     topic = Topic.FRONTIER
+    published: bool = False
     error: str = ""
     """Why the job failed, if the store would not take even its result."""
 
@@ -201,3 +205,10 @@ class CrawlCancelled(Message, frozen=True):
 
     topic = Topic.PAGES
     error: str = ""
+    refused: bool = False
+    """The error is the output's, not the site's."""
+
+
+AnyMessage = (
+    JobSubmitted | JobCancelled | Answered | JobEnded | Fetch | Fetched | PageConverted | CrawlFinished | CrawlCancelled
+)

@@ -19,18 +19,20 @@ End = CrawlFinished | CrawlCancelled | JobResult
 """What ends a job: discovery's word, or the aggregator's own failure to store its pages."""
 
 
-def conclude(site: Site, end: End, on_step: OnStep) -> JobResult | None:
-    """The job's result, stored; or None for a job that ended so long ago that the state has forgotten it."""
+def conclude(site: Site, end: End, on_step: OnStep) -> JobResult:
+    """The job's result, which the site's state then holds too."""
     job = end.job
     try:
-        complete_pending(site, on_step)
+        if isinstance(end, CrawlFinished) or pending_job(site.state) == job:
+            complete_pending(site, on_step)
         if stored := read_result(site.state, job):
             return stored
         if isinstance(end, CrawlFinished):
-            findings = read_findings(site.state, job)
-            return _publish(site, job, Options.from_mapping(end.options), findings, on_step) if findings else None
+            if not (findings := read_findings(site.state, job)):
+                raise OutputError(f"The crawl's ledger has gone from {site.state.location}.")
+            return _publish(site, job, Options.from_mapping(end.options), findings, on_step)
         if isinstance(end, CrawlCancelled):
-            ending = Ending.FAILED if end.error else Ending.CANCELLED
+            ending = Ending.REFUSED if end.refused else Ending.FAILED if end.error else Ending.CANCELLED
             result = JobResult(job, ending, end.error or "The crawl was cancelled.")
         else:
             result = end

@@ -1,9 +1,12 @@
 """The aggregator service: spools each job's pages, and publishes them when the crawl has finished."""
 
 import asyncio
+import concurrent.futures
+import math
 import threading
+import time
 import weakref
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,14 +14,17 @@ from functools import partial
 from sitemill.aggregator.publishing import End, conclude, discard
 from sitemill.aggregator.results import read_result
 from sitemill.aggregator.spool import SEGMENT_BYTES, write_segment
+from sitemill_shared.board import Board
 from sitemill_shared.bus import Bus, Delivery, Service
 from sitemill_shared.errors import OutputError
+from sitemill_shared.limits import MIB
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job, JobEnded, PageConverted, Topic
-from sitemill_shared.store import Site
 from sitemill_shared.summary import Ending, JobResult
 
-_SPOOL_SECONDS = 1.0
+_SPOOL_SECONDS = {False: 1.0, True: 15.0}
+"""By whether the bus is durable, and so holds the latest pages itself."""
+_UNSPOOLED_BYTES = 32 * MIB
 _PUBLISHERS = 4
 _REMEMBERED_JOBS = 10_000
 
@@ -30,6 +36,7 @@ class _OpenJob:
     size: int = 0
     unstored: list[Callable[[], None]] = field(default_factory=list)
     """The `done` of each delivery in `records`."""
+    waiting_since: float = 0.0
     spooling: asyncio.Lock = field(default_factory=asyncio.Lock)
     checked: bool = False
     """The store has been asked whether the job ended before this process began."""
@@ -49,18 +56,18 @@ class Aggregator(Service):
     def __init__(
         self,
         bus: Bus,
-        site_of: Callable[[Job], Site],
+        board: Board,
         log: Log,
-        on_step: Callable[[Job, str], None],
-        on_result: Callable[[JobResult], Awaitable[None]],
+        on_step: Callable[[Job, str], None] = lambda job, step: None,
+        on_result: Callable[[JobResult], None] = lambda result: None,
     ) -> None:
         self._bus = bus
-        self._site_of = site_of
+        self._board = board
         self._log = log
         self._on_step = on_step
         self._on_result = on_result
         self._open: dict[Job, _OpenJob] = {}
-        self._ended: dict[Job, None] = {}
+        self._ended: dict[Job, JobEnded] = {}
         self._site_locks: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
         self._work: asyncio.Queue[Callable[[], Coroutine[None, None, None]]] = asyncio.Queue()
         self._spoolers = ThreadPoolExecutor(thread_name_prefix="sitemill-spool")
@@ -71,7 +78,7 @@ class Aggregator(Service):
         message = delivery.message
         if message.job in self._ended:
             if not isinstance(message, PageConverted):
-                self._bus.send(JobEnded(message.job))
+                self._bus.send(self._ended[message.job])
             delivery.done()
             return
         job = self._open.get(message.job) or self._open.setdefault(message.job, _OpenJob(message.job))
@@ -103,6 +110,8 @@ class Aggregator(Service):
         self._publishers.shutdown()
 
     def _gather(self, job: _OpenJob, page: PageConverted, done: Callable[[], None]) -> None:
+        if not job.unstored:
+            job.waiting_since = time.monotonic()
         job.records[page.digest] = page.record
         job.unstored.append(done)
         job.size += len(page.record)
@@ -112,9 +121,11 @@ class Aggregator(Service):
 
     async def _spool_regularly(self) -> None:
         while True:
-            await asyncio.sleep(_SPOOL_SECONDS)
+            await asyncio.sleep(0.25)
+            crowded = sum(job.size for job in self._open.values()) > _UNSPOOLED_BYTES
+            due = math.inf if crowded else time.monotonic() - _SPOOL_SECONDS[self._bus.durable]
             for job in self._open.values():
-                if job.unstored and not job.spooling.locked():
+                if job.unstored and job.waiting_since <= due and not job.spooling.locked():
                     self._work.put_nowait(partial(self._spool, job))
 
     async def _spool(self, job: _OpenJob) -> None:
@@ -142,8 +153,8 @@ class Aggregator(Service):
 
     def _store(self, job: _OpenJob, records: dict[bytes, bytes]) -> JobResult | None:
         """Writes a segment, unless the job turns out to have a result."""
-        state = self._site_of(job.job).state
-        if not job.checked and (result := read_result(state, job.job)):
+        state = self._board.site_of(job.job).state
+        if not job.checked and (result := self._board.result(job.job.id) or read_result(state, job.job)):
             return result
         job.checked = True
         write_segment(state, job.job, records)
@@ -159,36 +170,59 @@ class Aggregator(Service):
         await self._spool(open_job)
         assert open_job.end
         async with self._site_locks.setdefault(job.name, asyncio.Lock()):
-            site = self._site_of(job)
-            result = await loop.run_in_executor(self._publishers, conclude, site, open_job.end, self._stepper(job))
-            if result:
-                self._log.debug("job ended", job=job.id, ending=result.ending.value)
-                await self._on_result(result)
-            if not result or result.ending is not Ending.PUBLISHED:
-                # Whoever waited for the result may be stopping this service by now.
-                await asyncio.shield(loop.run_in_executor(self._spoolers, self._discard, site, job))
+            await self._bus.confirm()
+            # An end without publishing is quick, so it does not wait behind other sites' publications.
+            threads = self._publishers if isinstance(open_job.end, CrawlFinished) else self._spoolers
+            result, ended = await loop.run_in_executor(threads, self._settle, open_job.end, self._stepper(job))
+        self._on_result(result)
         del self._open[job]
-        self._ended[job] = None
+        self._ended[job] = ended
         if len(self._ended) > _REMEMBERED_JOBS:
             del self._ended[next(iter(self._ended))]
-        self._bus.send(JobEnded(job))
+        self._bus.send(ended)
         for done in open_job.awaiting_end:
             done()
 
-    def _discard(self, site: Site, job: Job) -> None:
+    def _settle(self, end: End, on_step: Callable[[str], None]) -> tuple[JobResult, JobEnded]:
+        """Gives the job a result, unless it has one, and posts it."""
+        job, site, log = end.job, self._board.site_of(end.job), self._log.bind(job=end.job.id, site=end.job.name)
+        result, unposted = None, ""
         try:
-            discard(site, job)
+            if not (result := self._board.result(job.id)):
+                result = self._result_of(end, on_step, log)
+                on_step("result")
+                self._board.post_result(result)
+            if result.ending is not Ending.PUBLISHED:
+                discard(site, job)
         except OutputError as error:
-            self._log.debug("working data not cleared", job=job.id, error=str(error))
+            result = result or JobResult(job, Ending.REFUSED, str(error))
+            unposted = result.error or str(error)
+            log.debug("the store did not take the job's end", cause=str(error))
+        return result, JobEnded(job, result.ending is Ending.PUBLISHED, unposted)
+
+    def _result_of(self, end: End, on_step: Callable[[str], None], log: Log) -> JobResult:
+        try:
+            return conclude(self._board.site_of(end.job), end, on_step)
+        except _Stopped:
+            raise
+        except Exception as error:
+            log.error("publishing crashed", exc_info=error)
+            fault = f"Publishing hit a fault in sitemill: {type(error).__name__}: {error}"
+            return JobResult(end.job, Ending.FAILED, fault)
 
     def _stepper(self, job: Job) -> Callable[[str], None]:
-        """What the publishing thread calls between batches."""
+        """What the publishing thread calls between batches. It returns only while this replica owns the job."""
         loop = asyncio.get_running_loop()
         current = ""
 
         def on_step(step: str) -> None:
             nonlocal current
+            proof = asyncio.run_coroutine_threadsafe(self._bus.confirm(), loop) if self._bus.durable else None
+            while not self._stopping.is_set() and proof and not concurrent.futures.wait([proof], 0.1).done:
+                pass
             if self._stopping.is_set():
+                if proof:
+                    proof.cancel()
                 raise _Stopped
             if step != current:
                 current = step

@@ -13,7 +13,7 @@ from sitemill_shared.errors import OutputError
 from sitemill_shared.limits import MIB
 from sitemill_shared.messages import Job
 from sitemill_shared.pages import Page, decode_page
-from sitemill_shared.store import Store
+from sitemill_shared.store import KeyAbsent, Store
 
 SEGMENT_BYTES = 4 * MIB
 
@@ -140,7 +140,7 @@ class Finder:
     def page(self, digest: bytes) -> Page:
         try:
             return self._read(digest)
-        except (KeyError, OutputError):  # the first call, or a later crawl has moved the record
+        except (KeyError, KeyAbsent):  # the first call, or a later crawl has moved the record
             self._survey()
         if digest not in self._places:
             raise OutputError(f"This page's text is no longer in {self._state.location}; a later crawl replaced it.")

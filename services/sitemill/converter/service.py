@@ -1,5 +1,6 @@
 """The converter service: hands each fetched body to a worker, and sends on what it came to."""
 
+import asyncio
 from functools import partial
 
 from sitemill.converter.pool import WorkerPool
@@ -21,6 +22,7 @@ class Converter(Service):
         self._bus = bus
         self._pool = pool
         self._log = log
+        self._unanswered = 0
 
     def handle(self, delivery: Delivery) -> None:
         fetched = delivery.message
@@ -29,9 +31,17 @@ class Converter(Service):
         seconds = _SITEMAP_SECONDS if request.kind is Kind.SITEMAP else limits.CONVERSION_SECONDS
         task = Task(request.url, request.kind, fetched.media, fetched.charset, request.content, seconds)
         self._pool.submit(task, fetched.body, partial(self._answer, fetched, delivery))
+        self._unanswered += 1
 
     async def run(self) -> None:
-        await self._pool.serve()
+        try:
+            await self._pool.serve()
+        finally:
+            self._pool.close()
+
+    async def drain(self) -> None:
+        while self._unanswered:
+            await asyncio.sleep(0.02)
 
     def _answer(self, fetched: Fetched, delivery: Delivery, reply: Reply) -> None:
         answered = fetched.answer(
@@ -49,4 +59,5 @@ class Converter(Service):
             if reply.result is Result.FAILED:
                 self._log.debug("not converted", job=fetched.job.id, url=fetched.request.url, detail=reply.detail)
             self._bus.send(answered)
+        self._unanswered -= 1
         delivery.done()

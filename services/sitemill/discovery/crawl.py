@@ -2,14 +2,17 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Iterable
 
 from sitemill.discovery.frontier import Frontier
+from sitemill.discovery.journal import Recall
 from sitemill.discovery.robots import RobotsFiles, Rules
 from sitemill.discovery.schedule import Request, Schedule
 from sitemill.discovery.scope import Scope
 from sitemill.discovery.sitemaps import Sitemaps, Source, usual_sources
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import (
+    UNSETTLED,
     Answered,
     ContentSettings,
     Fetch,
@@ -25,14 +28,25 @@ from sitemill_shared.reasons import Status
 from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, domain_of, host_of, public_url, split_origin
 
 _NO_RULES = Rules()
+_SETTLED_AT_ONCE = 500
+"""A long journal is replayed in turns, between which the event loop does its other work."""
 
 
 class Crawl:
     """Every wanted URL passes robots.txt, then the schedule, and its final outcome goes to whoever wanted it."""
 
-    def __init__(self, submitted: JobSubmitted, log: Log) -> None:
+    def __init__(self, submitted: JobSubmitted, known: Recall, answers: Iterable[Answered], log: Log) -> None:
+        """A URL that is `known` from the journal, or among the `answers` that came since, is not asked for again."""
         self.job = submitted.job
         self.phase = Phase.STARTING
+        self.news: list[Outcome] = []
+        """The final outcomes that the journal does not have yet."""
+        self._known = known
+        for outcome in (answered.outcome for answered in answers):
+            if outcome.result not in UNSETTLED and not known.has(outcome.url, outcome.kind):
+                known.add(outcome)
+                self.news.append(outcome)
+        self._silent_since: float | None = None
         self._credentials = submitted.credentials
         self._options = options = Options(**submitted.options)
         self._content = ContentSettings.of(options)
@@ -55,49 +69,69 @@ class Crawl:
         return self.phase is Phase.WRITING
 
     def answer(self, answered: Answered, now: float) -> None:
-        outcome = answered.outcome
+        outcome, self._silent_since = answered.outcome, None
         if not self._schedule.answer(answered, now):
             return
-        if outcome.result is Result.RETRY:
-            self._log.debug("try failed", url=outcome.url, attempt=answered.attempt + 1, cause=outcome.detail)
+        if outcome.result not in UNSETTLED:
+            self.news.append(outcome)
+        elif outcome.result is Result.RETRY:
+            self._log_failure("try failed", outcome, attempt=answered.attempt + 1)
         if answered.latency and outcome.kind is Kind.PAGE:
             self._latency = self._latency.including(answered.latency)
 
     def release(self, now: float) -> list[Fetch]:
         """Draws the consequences of the answers so far, and returns the requests to send now."""
-        requests: list[Request] = []
-        while True:
-            while self._schedule.finished:
-                self._settle(self._schedule.finished.popleft())
-            requests += self._schedule.release(now)
+        for _ in range(_SETTLED_AT_ONCE):
             if not self._schedule.finished:
-                return [self._fetch(request) for request in requests]
+                break
+            self._settle(self._schedule.take_finished())
+        requests = self._schedule.release(now)
+        if not self._schedule.waiting_for_answers:
+            self._silent_since = None
+        elif self._silent_since is None:
+            self._silent_since = now
+        return [self._fetch(request) for request in requests]
 
     def next_wake(self, now: float) -> float:
-        return self._schedule.next_wake(now)
+        return now if self._schedule.finished else self._schedule.next_wake(now)
 
-    def progress(self) -> Progress:
+    def silence(self, now: float) -> float:
+        """For how long requests have been out without any answer."""
+        return 0.0 if self._silent_since is None else now - self._silent_since
+
+    def progress(self, now: float) -> Progress:
         total = self._done + self._schedule.open_count(Kind.PAGE)
         current = self._current_url and public_url(self._current_url, None)
         found, kept = self.sitemaps.found, len(self.sitemaps.urls)
-        return Progress(self.phase, found, kept, total, self._done, self._failed, current, self._latency)
+        stalled = self.silence(now) > 30 + 3 * self._options.timeout
+        return Progress(
+            self.phase, found, kept, total, self._done, self._failed, current, self._latency, stalled=stalled
+        )
 
     def _want(self, url: str, kind: Kind = Kind.PAGE, retry: bool = True) -> None:
         rules = self._rules(split_origin(url)[0])
         if isinstance(rules, str):
             self._behind_robots[rules][url, kind] = retry
-            self._schedule.add(rules, Kind.ROBOTS, self._options.crawl_delay or 0)
+            self._ask(rules, Kind.ROBOTS, 0, True)
         elif refusal := rules.refusal(url, kind):
-            self._schedule.finished.append(refusal)
+            self._schedule.conclude(refusal)
         else:
-            self._schedule.add(url, kind, max(rules.delay, self._options.crawl_delay or 0), retry=retry)
+            self._ask(url, kind, rules.delay, retry)
+
+    def _ask(self, url: str, kind: Kind, delay: float, retry: bool) -> None:
+        if self._schedule.has(url, kind):
+            return
+        if outcome := self._known.get(url, kind):
+            self._schedule.conclude(outcome)
+        else:
+            self._schedule.add(url, kind, max(delay, self._options.crawl_delay or 0), retry=retry)
 
     def _rules(self, origin: str) -> Rules | str:
         return _NO_RULES if self._options.ignore_robots or origin == FOLDER_ORIGIN else self._robots.rules(origin)
 
     def _settle(self, outcome: Outcome) -> None:
         if outcome.result is Result.FAILED:
-            self._log.debug("failed", url=outcome.url, reason=str(outcome.reason), cause=outcome.detail)
+            self._log_failure("failed", outcome, reason=str(outcome.reason))
         if outcome.kind is Kind.PAGE:
             if self.frontier.settle(outcome):
                 self._done += 1
@@ -110,6 +144,9 @@ class Crawl:
             for (url, kind), retry in self._behind_robots.pop(outcome.url, {}).items():
                 self._want(url, kind, retry)
         self._advance()
+
+    def _log_failure(self, event: str, outcome: Outcome, **more: object) -> None:
+        self._log.debug(event, host=host_of(outcome.url), url=outcome.url, **more, cause=outcome.detail)
 
     def _advance(self) -> None:
         if self.phase is Phase.STARTING and self.frontier.at_rest:
@@ -144,10 +181,10 @@ class Crawl:
         return list(searches.values())
 
     def _fetch(self, request: Request) -> Fetch:
-        settings = self._settings(split_origin(request.url)[0])
+        settings = self._settings(split_origin(request.url)[0], self.phase is Phase.STARTING)
         return Fetch(self.job, request.url, request.kind, request.attempt, request.delay, settings, self._content)
 
-    def _settings_for(self, origin: str) -> FetchSettings:
+    def _settings_for(self, origin: str, starting: bool) -> FetchSettings:
         options = self._options
         return FetchSettings(
             domain=domain_of(host_of(origin)),
@@ -156,4 +193,5 @@ class Crawl:
             concurrency=options.concurrency,
             insecure=options.insecure,
             credentials=self._credentials if self.scope.takes_credentials(origin) else b"",
+            named_by_user=self.scope.named_for(origin, starting),
         )

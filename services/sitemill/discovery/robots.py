@@ -1,6 +1,5 @@
 """What each origin's robots.txt allows, per RFC 9309."""
 
-import re
 from dataclasses import dataclass
 
 from protego import Protego
@@ -8,6 +7,7 @@ from protego import Protego
 from sitemill_shared import limits
 from sitemill_shared.messages import Kind, Outcome, Result
 from sitemill_shared.reasons import Reason
+from sitemill_shared.robots import delay_in, parse_robots, product_token
 from sitemill_shared.urls import crawl_key, resolve
 
 _REDIRECTS = 5  # RFC 9309, 2.3.1.2
@@ -40,7 +40,7 @@ class RobotsFiles:
     """Collects the answers for robots.txt files, which may redirect to each other."""
 
     def __init__(self, user_agent: str) -> None:
-        self._agent = re.split(r"[/\s]", user_agent)[0]
+        self._agent = product_token(user_agent)
         self._answers: dict[str, Outcome] = {}
         self._rules: dict[str, Rules] = {}
 
@@ -75,10 +75,8 @@ class RobotsFiles:
         return Rules(closed=(Reason.ROBOTS_UNREACHABLE, f"robots.txt could not be read: {outcome.detail}"))
 
     def _parse(self, outcome: Outcome) -> Rules:
-        parsed = Protego.parse(outcome.robots.decode("utf-8-sig", errors="replace"))
-        delay = parsed.crawl_delay(self._agent) or 0.0
-        if rate := parsed.request_rate(self._agent):
-            delay = max(delay, rate.seconds / rate.requests)
+        parsed = parse_robots(outcome.robots)
+        delay = delay_in(parsed, self._agent)
         if delay > limits.WAIT_SECONDS:
             detail = (
                 f"robots.txt asks for a delay of {delay:g} s between requests; the limit is {limits.WAIT_SECONDS:g} s"

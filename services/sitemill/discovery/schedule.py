@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from sitemill_shared import limits
-from sitemill_shared.messages import Answered, Kind, Outcome, Result
+from sitemill_shared.messages import UNSETTLED, Answered, Kind, Outcome, Result
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Reason
 from sitemill_shared.urls import site_of
@@ -52,6 +52,7 @@ class Schedule:
 
     def __init__(self, options: Options) -> None:
         self.finished: deque[Outcome] = deque()
+        self._unread: set[tuple[Kind, str]] = set()
         self._options = options
         self._hosts: dict[str, _Host] = {}
         self._waiting_hosts: dict[_Host, None] = {}
@@ -65,13 +66,31 @@ class Schedule:
     def open_count(self, kind: Kind) -> int:
         return len(self._open[kind])
 
+    def has(self, url: str, kind: Kind) -> bool:
+        """Whether the URL is open, or its outcome is waiting to be taken."""
+        return url in self._open[kind] or (kind, url) in self._unread
+
+    @property
+    def waiting_for_answers(self) -> bool:
+        return bool(self._released)
+
+    def conclude(self, outcome: Outcome) -> None:
+        """Adds a final outcome to `finished`."""
+        self.finished.append(outcome)
+        self._unread.add((outcome.kind, outcome.url))
+
+    def take_finished(self) -> Outcome:
+        outcome = self.finished.popleft()
+        self._unread.discard((outcome.kind, outcome.url))
+        return outcome
+
     def add(self, url: str, kind: Kind, delay: float, *, retry: bool = True) -> None:
         if url in self._open[kind]:
             return
         site = site_of(url)
         host = self._hosts.get(site) or self._hosts.setdefault(site, _Host())
         if host.closed:
-            self.finished.append(Outcome(url, Result.FAILED, kind, Reason.WAIT_TOO_LONG, host.closed))
+            self.conclude(Outcome(url, Result.FAILED, kind, Reason.WAIT_TOO_LONG, host.closed))
             return
         host.delay = max(host.delay, delay)
         request = self._open[kind][url] = Request(url, kind, host, self._options.retries if retry else 0)
@@ -113,7 +132,7 @@ class Schedule:
         if request is None:
             return False
         host = request.host
-        if outcome.result not in (Result.RETRY, Result.DEFERRED):
+        if outcome.result not in UNSETTLED:
             self._answered(request)
             if outcome.http_status is not None:
                 host.strikes = 0
@@ -198,4 +217,4 @@ class Schedule:
 
     def _finish(self, request: Request, outcome: Outcome) -> None:
         del self._open[request.kind][request.url]
-        self.finished.append(outcome)
+        self.conclude(outcome)

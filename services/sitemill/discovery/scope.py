@@ -30,6 +30,8 @@ class Scope:
         self._excludes = [_exclusion(pattern) for pattern in options.exclude]
         self._plain_text_sites = {site_of(seed.url) for seed in self.seeds if seed.url.startswith("http://")}
         self._named_sites = {site_of(seed.url) for seed in self.seeds}
+        self._start_hosts = tuple(dict.fromkeys(host_of(seed.url) for seed in self.seeds))
+        self._named_hosts = {*self._start_hosts, *(host_of(url) for url in options.sitemap if "://" in url)}
         for seed in self.seeds:
             self.add_landing(seed, seed.url)
 
@@ -64,6 +66,12 @@ class Scope:
     def takes_credentials(self, url: str) -> bool:
         """Only the hosts that the user named do, and over plain http only if that is how they were named."""
         return site_of(url) in (self._plain_text_sites if url.startswith("http://") else self._named_sites)
+
+    def named_for(self, origin: str, starting: bool) -> tuple[str, ...]:
+        """The hosts whose naming by the user covers an origin. While `starting`, any origin may yet join the scope."""
+        if host_of(origin) in self._named_hosts:
+            return (host_of(origin),)
+        return () if isinstance(self._judge(origin), Reason) and not starting else self._start_hosts
 
     def _judge(self, origin: str) -> tuple[str, PathGlobs | None, PathGlobs | None] | Reason:
         site = site_of(origin)

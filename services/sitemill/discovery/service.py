@@ -1,71 +1,211 @@
-"""The discovery service: feeds each job's answers to its `Crawl`, and sends on what that decides."""
+"""The discovery service: sees each job through from its submission to its end, one at a time for each site."""
 
 import asyncio
 import contextlib
-import math
 import time
+from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from sitemill.discovery.crawl import Crawl
-from sitemill.discovery.findings import findings_of, why_nothing_is_saved
-from sitemill_shared.bus import Bus, Delivery, Service
-from sitemill_shared.ledger import write_ledger
+from sitemill.discovery.journal import journal_prefix
+from sitemill.discovery.running import RunningCrawl
+from sitemill_shared.board import HEARTBEAT_SECONDS, Board, Report
+from sitemill_shared.bus import Bus, Delivery, Service, run_together
+from sitemill_shared.errors import OutputError, SitemillError
+from sitemill_shared.ledger import messages_prefix
 from sitemill_shared.logs import Log
-from sitemill_shared.messages import Answered, CrawlCancelled, CrawlFinished, Job, JobSubmitted, Topic
-from sitemill_shared.progress import Progress
-from sitemill_shared.store import Site
+from sitemill_shared.messages import (
+    Answered,
+    CrawlCancelled,
+    CrawlFinished,
+    Job,
+    JobCancelled,
+    JobEnded,
+    JobSubmitted,
+    Topic,
+)
+from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.store import clear
+
+CRAWLS_AT_ONCE = 500
+
+_REPEAT_SECONDS = 30.0
+_REPORTS_PER_SECOND = 20
+
+
+@dataclass(eq=False)
+class _OpenJob:
+    submitted: JobSubmitted
+    partition: int
+    crawl: RunningCrawl
+    log: Log
+    unaccepted: list[Delivery] = field(default_factory=list)
+    """Its submission, until the board has it."""
+    awaiting_end: list[Delivery] = field(default_factory=list)
+    turn: asyncio.Event = field(default_factory=asyncio.Event)
+    cancelled: asyncio.Event = field(default_factory=asyncio.Event)
+    ended: asyncio.Future[JobEnded] = field(default_factory=asyncio.Future)
+
+    @property
+    def job(self) -> Job:
+        return self.submitted.job
 
 
 class Discovery(Service):
     topic = Topic.FRONTIER
 
-    def __init__(self, bus: Bus, site_of: Callable[[Job], Site], log: Log) -> None:
+    def __init__(
+        self, bus: Bus, board: Board, log: Log, check_output: Callable[[JobSubmitted], None] = lambda _: None
+    ) -> None:
+        """`check_output` blocks, and raises `OutputError` for a job that could never be published."""
         self._bus = bus
-        self._site_of = site_of
+        self._board = board
         self._log = log
-        self._known: set[Job] = set()
-        self._crawls: dict[Job, tuple[Crawl, asyncio.Event]] = {}
-        self._submitted: asyncio.Queue[JobSubmitted] = asyncio.Queue()
-        self._final_progress: dict[Job, Progress] = {}
+        self._check_output = check_output
+        self._jobs: dict[Job, _OpenJob] = {}
+        self._lines: dict[str, deque[_OpenJob]] = {}
+        self._unstarted: asyncio.Queue[_OpenJob] = asyncio.Queue()
+        self._room = asyncio.Semaphore(CRAWLS_AT_ONCE)
+        self._crawling: set[_OpenJob] = set()
+        self._before_recovery: list[Delivery] | None = []
 
     def handle(self, delivery: Delivery) -> None:
+        if self._before_recovery is not None:
+            self._before_recovery.append(delivery)
+            return
         message = delivery.message
-        if isinstance(message, Answered) and message.job in self._crawls:
-            crawl, news = self._crawls[message.job]
-            crawl.answer(message, time.monotonic())
-            news.set()
-        elif isinstance(message, JobSubmitted) and message.job not in self._known:
-            self._known.add(message.job)
-            self._submitted.put_nowait(message)
-        delivery.done()
+        match message, self._jobs.get(message.job):
+            case Answered() as answered, _OpenJob() as job:
+                job.crawl.answer(answered, delivery)
+            case JobSubmitted() as submitted, None:
+                self._open(submitted, delivery.partition).unaccepted.append(delivery)
+            case JobCancelled(), _OpenJob() as job:
+                job.awaiting_end.append(delivery)
+                job.cancelled.set()
+            case JobCancelled(), None:
+                self._bus.send(CrawlCancelled(message.job))
+                delivery.done()
+            case JobEnded() as ended, _OpenJob() as job if not job.ended.done():
+                job.awaiting_end.append(delivery)
+                job.ended.set_result(ended)
+            case _:
+                delivery.done()
 
-    def progress(self, job: Job) -> Progress:
-        return self._crawls[job][0].progress() if job in self._crawls else self._final_progress.get(job, Progress())
+    def progress(self, job: Job) -> Progress | None:
+        return self._jobs[job].crawl.progress() if job in self._jobs else None
 
     async def run(self) -> None:
+        for partition in self._bus.partitions:
+            for submitted in await asyncio.to_thread(self._board.accepted, partition):
+                self._open(submitted, partition)
+        deliveries, self._before_recovery = self._before_recovery or [], None
+        for delivery in deliveries:
+            try:
+                self.handle(delivery)
+            except Exception as error:
+                delivery.crashed(error)
         async with asyncio.TaskGroup() as group:
             while True:
-                group.create_task(self._run_job(await self._submitted.get()))
+                group.create_task(self._see_through(await self._unstarted.get()))
 
-    async def _run_job(self, submitted: JobSubmitted) -> None:
-        job, started = submitted.job, time.time()
-        crawl, news = self._crawls[job] = Crawl(submitted, self._log.bind(job=job.id)), asyncio.Event()
-        while True:
-            now = time.monotonic()
-            for fetch in crawl.release(now):
-                self._bus.send(fetch)
-            if crawl.finished:
-                break
-            wake = crawl.next_wake(now)
+    async def checkpoint(self) -> None:
+        await asyncio.gather(*(job.crawl.checkpoint() for job in self._crawling), return_exceptions=True)
+
+    def _open(self, submitted: JobSubmitted, partition: int) -> _OpenJob:
+        log = self._log.bind(job=submitted.job.id, site=submitted.job.name)
+        crawl = RunningCrawl(submitted, self._bus, self._board.site_of(submitted.job).state, log)
+        job = self._jobs[submitted.job] = _OpenJob(submitted, partition, crawl, log)
+        line = self._lines.setdefault(job.job.name, deque())
+        line.append(job)
+        line[0].turn.set()
+        self._unstarted.put_nowait(job)
+        return job
+
+    async def _see_through(self, job: _OpenJob) -> None:
+        """Only the aggregator ends a job. The crawl's end is repeated until it has."""
+        crawling = asyncio.create_task(self._crawl(job, time.time()))
+        cancelled = asyncio.create_task(job.cancelled.wait())
+        try:
+            await asyncio.wait([crawling, cancelled, job.ended], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+            end = crawling.result() if crawling.done() else CrawlCancelled(job.job)
+        finally:
+            cancelled.cancel()
+            crawling.cancel()
+            await asyncio.wait([crawling])
+        job.crawl.close()
+        while not job.ended.done():
+            self._bus.send(end)
+            await asyncio.wait([job.ended], timeout=_REPEAT_SECONDS)
+        line = self._lines[job.job.name]
+        line.remove(job)
+        if line:
+            line[0].turn.set()
+        else:
+            del self._lines[job.job.name]
+        while self._bus.durable and not await asyncio.to_thread(self._clear, job, job.ended.result()):
+            await asyncio.sleep(2)
+        del self._jobs[job.job]
+        for delivery in (*job.unaccepted, *job.awaiting_end):
+            delivery.done()
+
+    async def _crawl(self, job: _OpenJob, arrived: float) -> CrawlFinished | CrawlCancelled:
+        try:
+            if await asyncio.to_thread(self._board.result, job.job.id):
+                return CrawlCancelled(job.job)  # the aggregator answers that it has ended
+            if job.unaccepted:
+                await asyncio.to_thread(self._board.accept, job.submitted, job.partition, arrived)
+                job.unaccepted.pop().done()
+            if not job.turn.is_set() or self._room.locked():
+                await self._report(job)
+            await job.turn.wait()
+            async with self._room:
+                await self._crawl_in_turn(job)
+            return CrawlFinished(job.job, job.submitted.options)
+        except SitemillError as error:
+            return CrawlCancelled(job.job, str(error), refused=isinstance(error, OutputError))
+        except Exception as error:
+            job.log.error("job crashed", exc_info=error)
+            return CrawlCancelled(job.job, f"The crawl hit a fault in sitemill: {type(error).__name__}: {error}")
+
+    async def _crawl_in_turn(self, job: _OpenJob) -> None:
+        async def crawl() -> None:
+            await job.crawl.finish(self._check_output)
+            finished.set()
+
+        finished = asyncio.Event()
+        self._crawling.add(job)
+        try:
+            await run_together(crawl(), self._report_until(finished, job))
+        finally:
+            self._crawling.discard(job)
+
+    async def _report_until(self, finished: asyncio.Event, job: _OpenJob) -> None:
+        """The more jobs there are, the less often each reports."""
+        reported, due = None, 0.0
+        while self._bus.durable and not finished.is_set():
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(None if wake == math.inf else wake - now + 0.001):
-                    await news.wait()
-            news.clear()
-        self._final_progress[job] = crawl.progress()
-        del self._crawls[job]
-        if error := why_nothing_is_saved(crawl.scope, crawl.frontier):
-            self._bus.send(CrawlCancelled(job, error))
-            return
-        findings = findings_of(crawl.scope, crawl.frontier, crawl.sitemaps, started)
-        await asyncio.to_thread(write_ledger, self._site_of(job).state, job, crawl.frontier.ledger(), findings)
-        self._bus.send(CrawlFinished(job, submitted.options))
+                async with asyncio.timeout(min(0.3 + len(self._crawling) / _REPORTS_PER_SECOND, HEARTBEAT_SECONDS / 2)):
+                    await finished.wait()
+            if (progress := job.crawl.progress()) != reported or time.monotonic() >= due:
+                reported, due = progress, time.monotonic() + HEARTBEAT_SECONDS / 2
+                await self._report(job)
+
+    async def _report(self, job: _OpenJob) -> None:
+        report = Report(progress=job.crawl.progress(), updated=time.time())
+        await asyncio.to_thread(self._board.post_report, job.job, report)
+
+    def _clear(self, job: _OpenJob, ended: JobEnded) -> bool:
+        """Removes an ended job's working data, and says whether the store allowed that."""
+        state = self._board.site_of(job.job).state
+        try:
+            if ended.error:
+                report = Report(progress=Progress(Phase.DONE), updated=time.time(), error=ended.error)
+                self._board.post_report(job.job, report)
+            self._board.forget(job.job, job.partition)
+        except OutputError:
+            return False
+        with contextlib.suppress(OutputError):  # the site's next publication tidies again
+            clear(state, messages_prefix(job.job))
+            if not ended.published:
+                clear(state, journal_prefix(job.job))
+        return True

@@ -40,6 +40,10 @@ class Pace:
             self._limit = max(self._limit, ceiling * min(1, (now - self._ramp_start) / RAMP_SECONDS))
         return self.in_flight < min(int(self._limit), ceiling)
 
+    def expect(self, delay: float) -> None:
+        """Notes the delay that the host has just asked for, which the next request keeps whatever its own."""
+        self._delay = max(self._delay, delay)
+
     def held_back(self, now: float) -> None:
         """Notes that a request is waiting for room."""
         if self._ramp_start is None:

@@ -11,13 +11,19 @@ from sitemill.fetcher.pacing import Pace
 from sitemill_shared import limits
 from sitemill_shared.bus import Bus, Delivery, Service
 from sitemill_shared.messages import Answered, Fetch, Fetched, Job, Kind, Result, Topic
+from sitemill_shared.robots import delay_in, parse_robots, product_token
 from sitemill_shared.urls import site_of
 
 PATIENCE_SECONDS = 5.0
 """A request that cannot start within this time goes back to discovery."""
 HOSTS_PER_DOMAIN = 2
 """A whole domain gets as many requests at once as this many hosts."""
+REQUESTS_AT_ONCE = 1000
 _RAMP_TICK = 0.1
+_ALONE = 1e-9
+"""A delay too short to be felt, which still lets only one request be under way."""
+_BACKLOG_SECONDS = 1.0
+"""Within this time of a takeover, the requests have arrived that tell each host's delay."""
 
 
 class Driver(Protocol):
@@ -39,6 +45,8 @@ class _Host:
     pace: Pace
     lines: dict[Job, deque[_Waiting]] = field(default_factory=dict)
     """One line for each job; the first is served next, and then goes last."""
+    delay: float = 0.0
+    """As its robots.txt or the latest other request had it. A request for robots.txt cannot know it, and keeps this."""
 
 
 @dataclass(slots=True, eq=False)
@@ -58,14 +66,17 @@ class Fetcher(Service):
         self._bus = bus
         self._driver = driver
         self._domains: dict[str, _Domain] = {}
-        self._crashes: asyncio.Queue[Exception] = asyncio.Queue()
+        self._in_flight = 0
+        self._draining = False
 
     def handle(self, delivery: Delivery) -> None:
         request, now = delivery.message, time.monotonic()
         assert isinstance(request, Fetch)
         site = site_of(request.url)
         domain = self._domains.get(request.key) or self._domains.setdefault(request.key, _Domain())
-        host = domain.hosts.get(site) or domain.hosts.setdefault(site, _Host(Pace()))
+        host = domain.hosts.get(site) or domain.hosts.setdefault(site, _Host(Pace(self._bus.taken_over)))
+        if request.kind is not Kind.ROBOTS:
+            host.delay = request.delay
         line = host.lines.get(request.job) or host.lines.setdefault(request.job, deque())
         line.append(_Waiting(request, delivery, now + PATIENCE_SECONDS))
         domain.waiting[site] = host
@@ -75,16 +86,22 @@ class Fetcher(Service):
     async def run(self) -> None:
         try:
             while True:
-                try:
-                    raise await asyncio.wait_for(self._crashes.get(), 60)
-                except TimeoutError:
-                    self._forget_idle_domains()
+                await asyncio.sleep(60)
+                self._forget_idle_domains()
         finally:
+            self._draining = True
             tasks = [task for domain in self._domains.values() for task in self._abandon(domain)]
             await asyncio.gather(*tasks, return_exceptions=True)
             await self._driver.close()
 
+    async def drain(self) -> None:
+        self._draining = True
+        while self._in_flight:
+            await asyncio.sleep(0.02)
+
     def _serve(self, domain: _Domain) -> None:
+        if self._draining:
+            return
         now = domain.last_used = time.monotonic()
         wake_at = math.inf
         for site in list(domain.waiting):
@@ -110,11 +127,20 @@ class Fetcher(Service):
         while host.lines:
             job, line = next(iter(host.lines.items()))
             request, deadline = line[0].request, line[0].deadline
-            ceiling, ready_at = request.settings.concurrency, pace.ready_at(request.delay)
-            room = pace.has_room(request.delay, ceiling, now) and domain.in_flight < HOSTS_PER_DOMAIN * ceiling
+            ceiling, delay, not_before = request.settings.concurrency, request.delay, now
+            if request.kind is Kind.ROBOTS:
+                delay, not_before = max(delay, host.delay, _ALONE), self._bus.taken_over + _BACKLOG_SECONDS
+            ready_at = max(pace.ready_at(delay), not_before)
+            room = (
+                pace.has_room(delay, ceiling, now)
+                and domain.in_flight < HOSTS_PER_DOMAIN * ceiling
+                and self._in_flight < REQUESTS_AT_ONCE
+                and self._bus.is_owner()
+            )
             if ready_at <= now and room:
                 domain.in_flight += 1
-                task = asyncio.create_task(self._fetch(domain, pace, line.popleft(), pace.start(request.delay)))
+                self._in_flight += 1
+                task = asyncio.create_task(self._fetch(domain, host, line.popleft(), pace.start(delay)))
                 domain.tasks.add(task)
                 task.add_done_callback(domain.tasks.discard)
                 del host.lines[job]
@@ -135,23 +161,32 @@ class Fetcher(Service):
                 return now + _RAMP_TICK
         return math.inf
 
-    async def _fetch(self, domain: _Domain, pace: Pace, waiting: _Waiting, load: int) -> None:
-        request, started = waiting.request, time.monotonic()
+    async def _fetch(self, domain: _Domain, host: _Host, waiting: _Waiting, load: int) -> None:
+        started = time.monotonic()
         try:
-            answer = await self._driver.fetch(request)
+            answer = await self._driver.fetch(waiting.request)
+            self._bus.send(answer)
         except Exception as error:
-            self._crashes.put_nowait(error)
-            return
-        now = time.monotonic()
+            host.pace.end(time.monotonic())
+            waiting.delivery.crashed(error)
+        else:
+            self._learn(host, waiting.request, answer, started, load)
+            waiting.delivery.done()
+        domain.in_flight -= 1
+        self._in_flight -= 1
+        self._serve(domain)
+
+    def _learn(self, host: _Host, request: Fetch, answer: Fetched | Answered, started: float, load: int) -> None:
+        pace, now = host.pace, time.monotonic()
         if isinstance(answer, Answered) and answer.outcome.result is Result.RETRY:
             pace.fail(started, now, wait=answer.wait, refused=answer.outcome.http_status == 429)
         else:
             typical = isinstance(answer, Fetched) and request.kind is Kind.PAGE
             pace.succeed(started, load, request.settings.concurrency, now, typical=typical)
-        domain.in_flight -= 1
-        self._bus.send(answer)
-        waiting.delivery.done()
-        self._serve(domain)
+        if isinstance(answer, Answered) and answer.outcome.robots:
+            asked = delay_in(parse_robots(answer.outcome.robots), product_token(request.settings.user_agent))
+            host.delay = asked if asked <= limits.WAIT_SECONDS else 0.0  # discovery gives such a host up
+            pace.expect(host.delay)
 
     def _abandon(self, domain: _Domain) -> set[asyncio.Task[None]]:
         domain.waiting.clear()

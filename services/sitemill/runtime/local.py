@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from sitemill.converter.pool import WorkerPool
+from sitemill.runtime.machine import usable_cores
 from sitemill.runtime.workspace import Workspace
+from sitemill_shared.board import Board
 from sitemill_shared.bus.memory import MemoryBus
 from sitemill_shared.credentials import pack_credentials, unpack_credentials
 from sitemill_shared.errors import CrawlError, OptionError, OutputError
@@ -46,7 +48,9 @@ async def crawl_locally(
     with contextlib.closing(WorkerPool(_worker_count(options))) as pool:
         pool.start()  # before the imports below, so that the workers load theirs meanwhile
         from sitemill.aggregator.ownership import check_output
+        from sitemill.converter.selectors import check_selectors
 
+        check_selectors(options)
         job, workspace = new_job(default_name(options)), Workspace(options)
         await asyncio.to_thread(check_output, workspace.site, Options(**job_options(options)))
         with workspace.opened():
@@ -57,9 +61,8 @@ async def crawl_locally(
 
 
 def _worker_count(options: Options) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pages = len(options.starts) if options.max_depth == 0 and not options.folder else options.max_pages
-    return min(cores, _MOST_WORKERS, pages or _MOST_WORKERS)
+    return min(usable_cores(), _MOST_WORKERS, pages or _MOST_WORKERS)
 
 
 async def _run_job(
@@ -83,24 +86,29 @@ async def _run_job(
         driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
 
     bus = MemoryBus()
-    discovery = Discovery(bus, lambda _: site, log)
+    board = Board(lambda _: site)
+    discovery = Discovery(bus, board, log)
     ended: asyncio.Future[JobResult] = asyncio.get_running_loop().create_future()
-    step = ""
+    step, progress = "", Progress()
 
     def report(**changes: object) -> None:
+        nonlocal progress
         if on_progress:
-            on_progress(replace(discovery.progress(job), step=step, **changes))
+            now = discovery.progress(job)
+            progress = now if now and now.phase is not Phase.QUEUED else progress
+            on_progress(replace(progress, step=step, **changes))
 
     def on_step(_: Job, name: str) -> None:
         nonlocal step
         step = name
         report()
 
-    async def on_result(result: JobResult) -> None:
+    def on_result(result: JobResult) -> None:
         if not ended.done():
+            report()
             ended.set_result(result)
 
-    aggregator = Aggregator(bus, lambda _: site, log, on_step, on_result)
+    aggregator = Aggregator(bus, board, log, on_step, on_result)
     serving = asyncio.create_task(bus.serve(discovery, Fetcher(bus, driver), Converter(bus, pool, log), aggregator))
     try:
         bus.send(JobSubmitted(job, job_options(options), pack_credentials(options)))

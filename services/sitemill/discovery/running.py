@@ -1,0 +1,131 @@
+"""Runs one job's `Crawl` against the clock, the bus and the store."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from sitemill.discovery.crawl import Crawl
+from sitemill.discovery.findings import findings_of, why_nothing_is_saved
+from sitemill.discovery.journal import Recall, append_to_journal, read_journal
+from sitemill_shared import limits
+from sitemill_shared.bus import Bus, Delivery, run_together
+from sitemill_shared.errors import CrawlError
+from sitemill_shared.ledger import read_findings, write_ledger
+from sitemill_shared.logs import Log
+from sitemill_shared.messages import Answered, JobSubmitted, Result
+from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.store import Store
+
+_JOURNAL_SECONDS = {False: 0.5, True: 15.0}
+"""By whether the bus is durable, and so holds the latest outcomes itself."""
+_JOURNAL_OUTCOMES = 2000
+
+
+class RunningCrawl:
+    """Takes answers from its creation on, and holds each back from the bus until the journal has it."""
+
+    def __init__(self, submitted: JobSubmitted, bus: Bus, state: Store, log: Log) -> None:
+        self._submitted = submitted
+        self._bus = bus
+        self._state = state
+        self._log = log
+        self._crawl: Crawl | None = None
+        self._resting = Progress(Phase.QUEUED)
+        """The progress before there is a crawl, and after."""
+        self._early: list[Answered] = []
+        self._unjournaled: list[Callable[[], None]] = []
+        self._news = asyncio.Event()
+        self._much_news = asyncio.Event()
+        self._journaling = asyncio.Lock()
+        self._closed = False
+
+    def progress(self) -> Progress:
+        return self._crawl.progress(time.monotonic()) if self._crawl else self._resting
+
+    def answer(self, answered: Answered, delivery: Delivery) -> None:
+        if self._closed:
+            delivery.done()
+            return
+        if self._crawl:
+            self._crawl.answer(answered, time.monotonic())
+            self._news.set()
+        else:
+            self._early.append(answered)
+        self._unjournaled.append(delivery.done)
+        if len(self._unjournaled) >= _JOURNAL_OUTCOMES:
+            self._much_news.set()
+
+    async def finish(self, check: Callable[[JobSubmitted], None]) -> None:
+        """Crawls on from the journal's end, and stores the ledger. Raises `CrawlError` if there is nothing to save."""
+        job, started = self._submitted.job, time.time()
+        if await asyncio.to_thread(read_findings, self._state, job):
+            self._resting = Progress(Phase.WRITING)
+            return
+        self._resting = Progress(Phase.STARTING)
+        await asyncio.to_thread(check, self._submitted)
+        with contextlib.closing(Recall()) as known:
+            await asyncio.to_thread(self._read_journal, known)
+            await self._bus.caught_up()
+            crawl = self._crawl = Crawl(self._submitted, known, self._early, self._log)
+            self._early = []
+            await run_together(self._follow(crawl), self._journal_regularly(crawl))
+        if error := why_nothing_is_saved(crawl.scope, crawl.frontier):
+            raise CrawlError(error)
+        findings = findings_of(crawl.scope, crawl.frontier, crawl.sitemaps, started)
+        await self._bus.confirm()
+        await asyncio.to_thread(write_ledger, self._state, job, crawl.frontier.ledger(), findings)
+
+    async def checkpoint(self) -> None:
+        async with self._journaling:
+            crawl = self._crawl
+            if crawl is None or self._closed:
+                return
+            outcomes, crawl.news = crawl.news, []
+            finished, self._unjournaled = self._unjournaled, []
+            if outcomes:
+                await self._bus.flush()
+                await asyncio.to_thread(append_to_journal, self._state, self._submitted.job, outcomes)
+            for done in finished:
+                done()
+
+    def close(self) -> None:
+        """Wants no more answers, and lets go of the crawl's memory."""
+        self._resting = replace(self.progress(), stalled=False)
+        self._closed, self._crawl, self._early = True, None, []
+        while self._unjournaled:
+            self._unjournaled.pop()()
+
+    def _read_journal(self, known: Recall) -> None:
+        """What had failed gets another chance."""
+        for outcome in read_journal(self._state, self._submitted.job):
+            if outcome.result is not Result.FAILED:
+                known.add(outcome)
+
+    async def _follow(self, crawl: Crawl) -> None:
+        while True:
+            now = time.monotonic()
+            for fetch in crawl.release(now):
+                self._bus.send(fetch)
+            if crawl.finished:
+                self._much_news.set()
+                return
+            if crawl.silence(now) >= limits.STALL_SECONDS:
+                raise CrawlError("For an hour no fetcher or converter has answered any request.")
+            wake = crawl.next_wake(now)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(None if wake == math.inf else wake - now + 0.001):
+                    await self._news.wait()
+            self._news.clear()
+
+    async def _journal_regularly(self, crawl: Crawl) -> None:
+        while not crawl.finished or crawl.news:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_JOURNAL_SECONDS[self._bus.durable]):
+                    await self._much_news.wait()
+            if not crawl.finished:
+                self._much_news.clear()
+            await self.checkpoint()

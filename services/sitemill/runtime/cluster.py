@@ -1,0 +1,121 @@
+"""Runs one service in this process, over Kafka and S3."""
+
+import asyncio
+import math
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from sitemill.runtime.layout import settle_partitions
+from sitemill.runtime.machine import usable_cores
+from sitemill.runtime.settings import Settings
+from sitemill_shared.board import StoredBoard
+from sitemill_shared.bus import Bus, Service
+from sitemill_shared.bus.kafka.broker import patiently
+from sitemill_shared.bus.kafka.group import Member
+from sitemill_shared.bus.kafka.outbox import KafkaOutbox
+from sitemill_shared.credentials import Headers, SealError
+from sitemill_shared.errors import OutputError
+from sitemill_shared.logs import Log
+from sitemill_shared.messages import JobSubmitted, Topic
+from sitemill_shared.options import Options
+from sitemill_shared.store import check_writable
+from sitemill_shared.store.s3 import S3Store
+
+_STORE_THREADS = 32
+_GATEWAY_PATIENCE = 3.0
+
+
+@dataclass(frozen=True)
+class _Parts:
+    settings: Settings
+    board: StoredBoard
+    log: Log
+
+
+_NewService = Callable[[Bus], Service]
+
+
+def _discovery(parts: _Parts) -> _NewService:
+    from sitemill.aggregator.ownership import check_output
+    from sitemill.aggregator.plan import pending_job
+    from sitemill.discovery.service import Discovery
+
+    def check(submitted: JobSubmitted) -> None:
+        site = parts.board.site_of(submitted.job)
+        check_writable(site.state)
+        check_writable(site.output)
+        if not pending_job(site.state):  # only the aggregator may complete a plan
+            check_output(site, Options.from_mapping(submitted.options))
+
+    return lambda bus: Discovery(bus, parts.board, parts.log, check)
+
+
+def _fetcher(parts: _Parts) -> _NewService:
+    from sitemill.fetcher.http import HttpDriver
+    from sitemill.fetcher.network import Network
+    from sitemill.fetcher.service import Fetcher
+
+    def without_key(sealed: bytes) -> Headers:
+        raise SealError("the fetcher has no SITEMILL_SECRET_KEY, which a job with headers needs")
+
+    network, seal = Network(allowed_networks=parts.settings.allowed_networks()), parts.settings.seal()
+    return lambda bus: Fetcher(bus, HttpDriver(network, seal.open if seal else without_key))
+
+
+def _converter(parts: _Parts) -> _NewService:
+    from sitemill.converter.pool import WorkerPool
+    from sitemill.converter.service import Converter
+
+    size = parts.settings.workers() or min(usable_cores(), 4)  # one Kafka consumer cannot feed more
+    return lambda bus: Converter(bus, WorkerPool(size), parts.log)
+
+
+def _aggregator(parts: _Parts) -> _NewService:
+    from sitemill.aggregator.service import Aggregator
+    from sitemill_shared.summary import JobResult
+
+    def log_result(result: JobResult) -> None:
+        parts.log.info("job ended", job=result.job.id, site=result.job.name, ending=result.ending, cause=result.error)
+
+    return lambda bus: Aggregator(bus, parts.board, parts.log, on_result=log_result)
+
+
+_CONSUMERS = {
+    "discovery": (Topic.FRONTIER, _discovery),
+    "fetcher": (Topic.FETCH, _fetcher),
+    "converter": (Topic.FETCHED, _converter),
+    "aggregator": (Topic.PAGES, _aggregator),
+}
+
+
+async def serve(name: str, settings: Settings, log: Log, address: tuple[str, int]) -> None:
+    """Checks the settings, waits for the backends, and serves until it is cancelled; then it drains."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_STORE_THREADS))
+    broker = settings.broker()
+    patience = _GATEWAY_PATIENCE if name == "gateway" else math.inf
+    board = StoredBoard(S3Store.from_url(settings.store_url(), patience=patience, log=log))
+    work: Callable[[KafkaOutbox], Coroutine[Any, Any, None]]
+    if name == "gateway":
+        from sitemill.converter.selectors import check_selectors
+        from sitemill.gateway.service import Gateway
+
+        token, seal = settings.token(), settings.seal()
+
+        def work(outbox: KafkaOutbox) -> Coroutine[Any, Any, None]:
+            return Gateway(outbox, board, token, seal, check_selectors, log).serve(*address)
+    else:
+        topic, prepare = _CONSUMERS[name]
+        new_service = prepare(_Parts(settings, board, log))
+
+        def work(outbox: KafkaOutbox) -> Coroutine[Any, Any, None]:
+            return Member(broker, topic, outbox, board, new_service, log).run()
+
+    log.info("starting")
+    actual = await patiently(broker.create_topics, log)
+    partitions = await patiently(
+        lambda: asyncio.to_thread(settle_partitions, board.store, actual, log), log, "the store", (OutputError,)
+    )
+    outbox = KafkaOutbox(broker, partitions, board, log)
+    await outbox.beside(work(outbox))

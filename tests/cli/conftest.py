@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tests.support.crawler import COMMAND
+from tests.support.gateway import LoneGateway
 
 
 @pytest.fixture
@@ -26,3 +27,12 @@ def closed_pipe():
     os.close(reading)
     yield writing
     os.close(writing)
+
+
+@pytest.fixture
+def gateway(tmp_path_factory, monkeypatch, web):
+    """A gateway with no services behind it, at which the commands are pointed."""
+    with LoneGateway.in_folder(tmp_path_factory.mktemp("gateway")) as running:
+        for name, value in running.env.items():
+            monkeypatch.setenv(name, value)
+        yield running

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from sitemill import __version__
+from sitemill.cli.main import COMMANDS
 from tests.support.answers import linked
 
 HEAVY = {
@@ -26,7 +27,7 @@ def imported(done):
     return set(re.findall(r"^import time:.*\| +(\w+)", done.stderr.decode(), re.MULTILINE))
 
 
-@pytest.mark.parametrize("words", [["--help"], ["--version"], ["crawl", "--help"], ["convert", "-h"]])
+@pytest.mark.parametrize("words", [["--help"], ["--version"], *([command, "-h"] for command in COMMANDS)])
 def test_help_imports_no_network_or_parsing_library(sitemill, words):
     done = sitemill(*words, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0

@@ -7,6 +7,8 @@ from typing import Any
 from sitemill.cli.parser import Parser
 from sitemill_shared.options import DECLARED, DEFAULTS, Declaration, Options, flag_of
 
+CLUSTER_SETTINGS = "SITEMILL_GATEWAY holds the gateway's address, and SITEMILL_TOKEN its token.\n"
+
 
 def add_options(parser: Parser, wanted: Callable[[Declaration], bool] = lambda declared: True) -> None:
     """A flag that is not given leaves no attribute, so that a default never hides a value from elsewhere."""
@@ -21,14 +23,23 @@ def add_options(parser: Parser, wanted: Callable[[Declaration], bool] = lambda d
         groups[declared.group].add_argument(*flags, dest=name, default=argparse.SUPPRESS, help=_help(name), **kind)
 
 
-def add_reporting(parser: Parser) -> None:
+def add_reporting(
+    parser: Parser, json: str = "Print the summary as JSON, as in summary.json.", verbose: bool = True
+) -> None:
     """Adds the flags that choose what a command says while it follows a crawl."""
+    parser.set_defaults(verbose=None)
     for flags, meaning in {
-        ("--json",): "Print the summary as JSON, as in summary.json.",
-        ("-v", "--verbose"): "Log each retry and failure.",
+        ("--json",): json,
+        ("-v", "--verbose"): "Log each retry and failure." if verbose else "",
         ("-q", "--silent"): "Print only errors, and the JSON of --json.",
     }.items():
-        parser.general.add_argument(*flags, action=argparse.BooleanOptionalAction, help=meaning)
+        if meaning:
+            parser.general.add_argument(*flags, action=argparse.BooleanOptionalAction, help=meaning)
+
+
+def add_wait(group: argparse._ArgumentGroup) -> None:
+    meaning = "Show the job's progress until it ends, and exit as 'sitemill crawl' does."
+    group.add_argument("--wait", action=argparse.BooleanOptionalAction, help=meaning)
 
 
 def read_options(given: argparse.Namespace) -> Options:

@@ -11,7 +11,12 @@ from sitemill.cli.terminal import printable
 from sitemill.cli.units import count, duration
 from sitemill_shared.progress import Phase, Progress
 
-_TITLES = {Phase.STARTING: "Starting", Phase.SITEMAPS: "Reading sitemaps", Phase.CRAWLING: "Crawling"}
+_TITLES = {
+    Phase.QUEUED: "Queued",
+    Phase.STARTING: "Starting",
+    Phase.SITEMAPS: "Reading sitemaps",
+    Phase.CRAWLING: "Crawling",
+}
 _BAR_WIDTH = 20
 _LEAST_WIDTH_FOR_BAR = 72
 

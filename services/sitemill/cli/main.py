@@ -17,6 +17,11 @@ from sitemill_shared.values import nearest
 COMMANDS = {
     "crawl": "Crawl a site, or a folder of built HTML, on this machine.",
     "convert": "Print one HTML page as Markdown.",
+    "serve": "Run one service of a cluster.",
+    "submit": "Send a crawl to a cluster.",
+    "status": "List a cluster's jobs, or show one.",
+    "cancel": "Stop a cluster's job.",
+    "pull": "Download a site's artifacts from a cluster.",
 }
 """Each is a module of this package, with `declare(parser)` and `run(given) -> Exit`."""
 

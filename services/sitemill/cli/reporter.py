@@ -10,12 +10,10 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
-import msgspec
-
 from sitemill.cli.exits import Exit
 from sitemill.cli.log_lines import LibraryLogs, log_line
 from sitemill.cli.summary import Failure, describe, shortfall
-from sitemill.cli.terminal import has_colour, is_terminal, write_data, write_error, write_text
+from sitemill.cli.terminal import has_colour, is_terminal, write_error, write_json, write_text
 from sitemill_shared.logs import Log
 from sitemill_shared.progress import Phase, Progress
 from sitemill_shared.summary import Summary
@@ -62,7 +60,7 @@ class Reporter:
     def conclude(self, summary: Summary, location: str, failures: Iterable[Failure]) -> Exit:
         """Prints the summary, and gives the exit code that goes with it."""
         if self._json:
-            write_data(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+            write_json(summary)
         elif not self._silent:
             width = shutil.get_terminal_size().columns if is_terminal(sys.stderr) else None
             write_text(sys.stderr, describe(summary, location, failures, width=width, colour=has_colour(sys.stderr)))

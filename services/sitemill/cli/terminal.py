@@ -57,6 +57,14 @@ def write_data(data: bytes) -> None:
         raise OutputError(f"Cannot write to standard output: {error.strerror}.") from None
 
 
+def write_json(value: object) -> None:
+    """Escapes the characters that JSON allows as they are, but that a terminal would obey."""
+    import msgspec  # not needed for --help
+
+    lines = msgspec.json.format(msgspec.json.encode(value)).decode().split("\n")
+    write_data("".join(_ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n" for line in lines).encode())
+
+
 def write_error(message: object) -> None:
     write_text(sys.stderr, f"sitemill: {printable(message)}\n")
 

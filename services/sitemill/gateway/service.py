@@ -1,0 +1,143 @@
+"""The gateway: an HTTP server that lets in only who has the token, and turns every error into a JSON answer."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import os
+import traceback
+from collections.abc import Callable
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from sitemill.gateway.jobs import Jobs
+from sitemill.gateway.openapi import ROUTES, Route
+from sitemill.gateway.queries import read_query
+from sitemill.gateway.refusal import Refusal
+from sitemill.gateway.routes import Api, json_answer
+from sitemill.gateway.sites import Sites
+from sitemill.gateway.submissions import REQUEST_BYTES, Submissions
+from sitemill_shared.board import StoredBoard
+from sitemill_shared.bus import Outbox
+from sitemill_shared.credentials import Seal
+from sitemill_shared.errors import OutputError, SitemillError
+from sitemill_shared.limits import MIB
+from sitemill_shared.logs import Log
+from sitemill_shared.options import Options
+
+HEALTH = "/healthz"
+
+_DRAIN_SECONDS = 20.0
+_SAFE_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+    "Cache-Control": "no-store",
+}
+_ADVICE = {
+    HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
+    HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "5"},
+}
+_ANSWERING = web.RequestKey("answering", bool)
+
+
+class Gateway:
+    def __init__(
+        self,
+        outbox: Outbox,
+        board: StoredBoard,
+        token: str,
+        seal: Seal | None,
+        check: Callable[[Options], None],
+        log: Log,
+    ) -> None:
+        """`check` raises `OptionError` for what only the converter can judge."""
+        if not token.strip():
+            raise SitemillError("The gateway does not start without SITEMILL_TOKEN.")
+        self._token = _digest(token)
+        self._api = Api(Submissions(seal, check), Jobs(outbox, board, log), Sites(board))
+        self._log = log
+
+    async def serve(self, host: str, port: int) -> None:
+        """Serves until it is cancelled, and then finishes the requests that are under way."""
+        app = web.Application(middlewares=[self._guard], client_max_size=REQUEST_BYTES)
+        app.on_response_prepare.append(_before_headers)
+        app.router.add_get(HEALTH, _health)
+        app.add_routes(web.route(route.method, route.path, self._handler(route)) for route in ROUTES)
+        unheard = logging.Logger("gateway", logging.CRITICAL)  # aiohttp would log a malformed request's headers
+        runner = web.AppRunner(app, access_log=None, logger=unheard, shutdown_timeout=_DRAIN_SECONDS)
+        await runner.setup()
+        try:
+            try:
+                await web.TCPSite(runner, host, port).start()
+            except OSError as error:
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+                raise SitemillError(f"Cannot listen on port {port} of {host}: {cause}.") from None
+            self._log.info("listening", port=runner.addresses[0][1])
+            await asyncio.Future()
+        finally:
+            await runner.cleanup()
+
+    def _handler(self, route: Route) -> Handler:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            answer = await route.handler(self._api, request, read_query(route.query, request.query.items()))
+            return answer if isinstance(answer, web.StreamResponse) else json_answer(answer, route.status)
+
+        return handle
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            if request.path != HEALTH:
+                self._admit(request)
+            return await handler(request)
+        except ConnectionError:
+            raise
+        except Exception as error:
+            refusal = self._explain(error)
+            if request.get(_ANSWERING):  # aiohttp drops the connection, so that half a file is not taken for a whole
+                raise
+            response = json_answer(refusal.problem, refusal.status)
+            response.headers.update(_ADVICE.get(refusal.status, {}))
+            if isinstance(error, web.HTTPMethodNotAllowed):
+                response.headers["Allow"] = error.headers["Allow"]
+            return response
+
+    def _admit(self, request: web.Request) -> None:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if not hmac.compare_digest(_digest(token), self._token) or scheme.lower() != "bearer":
+            raise Refusal(HTTPStatus.UNAUTHORIZED, "Send the gateway's token as 'Authorization: Bearer TOKEN'.")
+
+    def _explain(self, error: Exception) -> Refusal:
+        match error:
+            case Refusal() if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+                return error
+            case Refusal() | OutputError():
+                self._log.warning("backend unavailable", error=str(error))
+                return Refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+            case web.HTTPRequestEntityTooLarge():
+                return Refusal(HTTPStatus(error.status), f"a request may hold {REQUEST_BYTES // MIB} MiB", "body")
+            case web.HTTPException():
+                return Refusal(HTTPStatus(error.status), f"{error.reason}; /v1/openapi.json lists what is served.")
+            case web.RequestPayloadError():
+                return Refusal(HTTPStatus.BAD_REQUEST, "it is cut short, or not encoded as its headers say", "body")
+        # The error's own text may quote the request.
+        places = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+        self._log.error("request failed", error=type(error).__name__, at=places)
+        return Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, "The gateway failed; its log says where.")
+
+
+def _digest(token: str) -> bytes:
+    """Of one length for every token, so that comparing them tells nothing of the real one's."""
+    return hashlib.sha256(token.strip().encode(errors="surrogateescape")).digest()
+
+
+async def _health(request: web.Request) -> web.Response:
+    return json_answer({"status": "ok"})
+
+
+async def _before_headers(request: web.Request, response: web.StreamResponse) -> None:
+    request[_ANSWERING] = True
+    for name, value in _SAFE_HEADERS.items():
+        response.headers.setdefault(name, value)

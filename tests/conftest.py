@@ -18,6 +18,7 @@ def web(tmp_path_factory, monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
+    monkeypatch.setenv("RES_OPTIONS", "attempts:0")  # the fixtures' names are for their proxy, and no DNS server
     sites = Web(tmp_path_factory.mktemp("web"))
     yield sites
     sites.close()

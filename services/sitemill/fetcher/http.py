@@ -12,13 +12,16 @@ import aiohttp
 from multidict import CIMultiDict
 from yarl import URL
 
+from sitemill.fetcher.addresses import ANYWHERE, Permit
 from sitemill.fetcher.answers import SIZE_LIMITS, read_content_type, too_large, unsuccessful
+from sitemill.fetcher.guard import AddressRefused, guarded_socket
 from sitemill.fetcher.inflate import ACCEPT_ENCODING, BrokenBodyError, inflate
 from sitemill.fetcher.network import Network
 from sitemill_shared import limits
-from sitemill_shared.credentials import Headers
+from sitemill_shared.credentials import Headers, SealError
 from sitemill_shared.messages import Answered, Fetch, Fetched, FetchSettings, Kind, Media, Result
 from sitemill_shared.reasons import Reason
+from sitemill_shared.urls import host_of
 
 _ACCEPT = "text/html,application/xhtml+xml,text/markdown;q=0.9,*/*;q=0.8"
 _HEADER_BYTES = 256 * 1024
@@ -31,30 +34,25 @@ class HttpDriver:
         self._network = network
         self._unseal = unseal
         self._headers = functools.lru_cache(maxsize=1024)(self._headers_for)
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=aiohttp.ThreadedResolver(), ttl_dns_cache=60),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            read_bufsize=limits.MIB,
-            max_line_size=_HEADER_BYTES,
-            max_field_size=_HEADER_BYTES,
-            max_headers=1024,
-        )
+        self._sessions: dict[Permit, aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
-        await self._session.close()
+        for session in self._sessions.values():
+            await session.close()
 
     async def fetch(self, request: Fetch) -> Fetched | Answered:
         settings, started = request.settings, time.monotonic()
         patience = limits.timeout_for(settings.timeout, request.attempt)
         try:
+            proxy = self._network.proxy_for(request.url)
+            session = await self._session_for(request, proxied=bool(proxy))
             async with (
                 asyncio.timeout(3 * patience) as deadline,
-                self._session.get(
+                session.get(
                     URL(request.url, encoded=True),
                     headers=self._headers(settings),
                     allow_redirects=False,
-                    proxy=self._network.proxy_for(request.url),
+                    proxy=proxy,
                     ssl=False if settings.insecure else self._network.tls or True,
                     timeout=_timeouts(patience),
                     middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
@@ -67,6 +65,17 @@ class HttpDriver:
             result, reason, detail = _diagnose(error, request, patience)
             return request.answer(result, reason=reason, detail=detail.encode(errors="replace").decode())
 
+    async def _session_for(self, request: Fetch, proxied: bool) -> aiohttp.ClientSession:
+        """Each permit has connections of its own, so that none is reused by a request that could not have made it."""
+        guard, host = self._network.guard, host_of(request.url)
+        permit = await guard.permit(host, request.settings.named_by_user)
+        if proxied:
+            await guard.check(host, permit)
+            permit = ANYWHERE  # the connection goes to the proxy, which is exempt
+        if permit not in self._sessions:
+            self._sessions[permit] = _new_session(permit)
+        return self._sessions[permit]
+
     def _headers_for(self, settings: FetchSettings) -> CIMultiDict[str]:
         headers = CIMultiDict(
             {"User-Agent": settings.user_agent, "Accept": _ACCEPT, "Accept-Encoding": ACCEPT_ENCODING}
@@ -74,6 +83,24 @@ class HttpDriver:
         if settings.credentials:
             headers.update(self._unseal(settings.credentials))
         return headers
+
+
+def _new_session(permit: Permit) -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(
+        limit=0,
+        resolver=aiohttp.ThreadedResolver(),
+        ttl_dns_cache=60,
+        socket_factory=functools.partial(guarded_socket, permit),
+    )
+    return aiohttp.ClientSession(
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+        read_bufsize=limits.MIB,
+        max_line_size=_HEADER_BYTES,
+        max_field_size=_HEADER_BYTES,
+        max_headers=1024,
+    )
 
 
 async def _ask_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -121,6 +148,10 @@ async def _read(request: Fetch, response: aiohttp.ClientResponse, started: float
 def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:
     """Names the cause in words of our own: the library's may quote a proxy's password."""
     match error:
+        case (AddressRefused() as refused) | aiohttp.ClientConnectorError(os_error=AddressRefused() as refused):
+            return Result.FAILED, Reason.PRIVATE_ADDRESS, refused.detail
+        case SealError():
+            return Result.FAILED, Reason.NETWORK, str(error)
         case aiohttp.ConnectionTimeoutError():
             return Result.RETRY, Reason.TIMEOUT, f"no connection within {patience:g} s"
         case aiohttp.ServerTimeoutError():

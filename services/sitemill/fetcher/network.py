@@ -1,8 +1,11 @@
-"""How this machine reaches the network: its proxy and the certificates that it trusts."""
+"""How this machine reaches the network: its proxy, the certificates that it trusts and the addresses it keeps from."""
 
 import ssl
 import urllib.request
+from collections.abc import Sequence
 
+from sitemill.fetcher.addresses import Range
+from sitemill.fetcher.guard import Guard
 from sitemill_shared import values
 from sitemill_shared.errors import OptionError
 from sitemill_shared.urls import authority_of
@@ -11,7 +14,11 @@ from sitemill_shared.urls import authority_of
 class Network:
     """Settings that belong to whoever runs the fetcher, never to a job."""
 
-    def __init__(self, proxy: str | None = None, ca_bundle: str | None = None) -> None:
+    def __init__(
+        self, proxy: str | None = None, ca_bundle: str | None = None, allowed_networks: Sequence[Range] | None = None
+    ) -> None:
+        """`allowed_networks` are a cluster's private ranges; without them, the hosts that the user named decide."""
+        self.guard = Guard(allowed_networks)
         self._proxy = proxy
         self._variables = urllib.request.getproxies_environment()
         try:

@@ -12,6 +12,7 @@ from sitemill_shared.errors import OptionError
 from sitemill_shared.logs import Log
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Progress
+from sitemill_shared.store import is_bucket
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,8 +31,9 @@ class Keywords(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # The report reads from the output later, when the caller may be in another folder.
-        object.__setattr__(self, "output", os.path.abspath(os.path.expanduser(self.output)))
+        if not is_bucket(self.output):
+            # The report reads from the output later, when the caller may be in another folder.
+            object.__setattr__(self, "output", os.path.abspath(os.path.expanduser(self.output)))
         if self.on_progress and (not callable(self.on_progress) or inspect.iscoroutinefunction(self.on_progress)):
             raise OptionError("on_progress", "expected a plain function that takes a sitemill.Progress")
         if self.logger is not None and not hasattr(self.logger, "log"):

@@ -18,6 +18,7 @@ from sitemill_shared.store import KeyAbsent, StoreUnreachable
 Answer = dict[str, Any]
 
 _CONNECTIONS = 64
+_SMALL_BYTES = 64 * 1024
 _CONNECT_SECONDS = 4
 _READ_SECONDS = 10
 _LONGEST_PAUSE = 2.0
@@ -45,6 +46,10 @@ class _NoAnswer(Exception):
     """A failure that may pass."""
 
 
+class _NotS3(Exception):
+    """A success that lacks what S3 always sends, such as a web server's front page."""
+
+
 def connect() -> Any:
     """A client set up by the standard AWS variables and files."""
     import boto3
@@ -68,6 +73,7 @@ def connect() -> Any:
     except ValueError:
         raise OutputError("AWS_ENDPOINT_URL is not a URL such as https://s3.example.com.") from None
     client.meta.events.register("before-sign.s3.DeleteObjects", _use_md5)
+    client.meta.events.register("before-sign.s3.PutObject", _send_small_at_once)
     return client
 
 
@@ -79,6 +85,12 @@ def _use_md5(request: Any, **_: object) -> None:
     for name in ("x-amz-checksum-crc32", "x-amz-sdk-checksum-algorithm", "Content-MD5"):
         del request.headers[name]
     request.headers["Content-MD5"] = content_md5(request.body)
+
+
+def _send_small_at_once(request: Any, **_: object) -> None:
+    """Asking leave to send a body costs a round trip, which is more than a small body does."""
+    if request.body.getbuffer().nbytes <= _SMALL_BYTES:
+        del request.headers["Expect"]
 
 
 @dataclass
@@ -146,6 +158,10 @@ class Bucket:
                 answer["Body"] = answer["Body"].read()
         except Exception as error:
             raise self._diagnose(action, key, error) from None
+        if operation == "list_objects_v2" and "IsTruncated" not in answer:
+            raise self._diagnose(action, key, _NotS3())
+        if answer.get("Body") == b"" and answer.get("ETag") == '""':  # how SeaweedFS shows a folder of other keys
+            raise self._error(action, key, {"Code": "NoSuchKey"}, 404)
         return answer
 
     def _diagnose(self, action: str, key: str, error: Exception) -> Exception:
@@ -172,7 +188,7 @@ class Bucket:
                 problem = "an AWS variable holds a line break or another character that cannot be sent"
             case boto.HTTPClientError() | boto.IncompleteReadError() | HTTPError() | OSError():
                 return _NoAnswer("drops the connection")
-            case ResponseParserError():
+            case ResponseParserError() | _NotS3():
                 problem = f"{self._endpoint} does not answer like an S3 store"
             case boto.BotoCoreError():
                 problem = str(error).rstrip(".")

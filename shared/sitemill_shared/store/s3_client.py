@@ -74,6 +74,7 @@ def connect() -> Any:
         raise OutputError("AWS_ENDPOINT_URL is not a URL such as https://s3.example.com.") from None
     client.meta.events.register("before-sign.s3.DeleteObjects", _use_md5)
     client.meta.events.register("before-sign.s3.PutObject", _send_small_at_once)
+    client.meta.events.register("before-parse.s3.GetObject", _notice_cut_error)
     return client
 
 
@@ -91,6 +92,13 @@ def _send_small_at_once(request: Any, **_: object) -> None:
     """Asking leave to send a body costs a round trip, which is more than a small body does."""
     if request.body.getbuffer().nbytes <= _SMALL_BYTES:
         del request.headers["Expect"]
+
+
+def _notice_cut_error(response_dict: Answer, **_: object) -> None:
+    """botocore checks the length of an object but not of an error, and half a NoSuchKey would read as a refusal."""
+    body = response_dict["body"]
+    if isinstance(body, bytes) and len(body) < int(response_dict["headers"].get("Content-Length", 0)):
+        raise ConnectionResetError
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Known documentation generators, one entry each: how to tell one, and where its content is."""
+"""Known site generators, one entry each: how to tell one, and where its content is."""
 
 from dataclasses import dataclass
 
@@ -23,18 +23,10 @@ class Generator:
     """Of those blocks."""
     signatures: str = ""
     """Terms that are one line of code."""
-    admonitions: str = (
-        "div:is(.admonition, .note, .tip, .warning, .caution, .important, .callout, .theme-admonition), "
-        "div.custom-block, aside.starlight-aside"
-    )
     contents: str = ""
     """Tables of contents made of `<dl>`."""
-    tabs: str = "[role=tablist], div.tabbed-labels, .vp-code-group > .tabs"
-    """Strips of tab labels."""
     layout: str = ""
     """Lists and tables that only arrange blocks."""
-    grids: str = ""
-    """Tables made of one `<div>` a cell, the first of which are `.table-header`."""
 
 
 GENERATORS = (
@@ -44,12 +36,6 @@ GENERATORS = (
         container="main[role=main]",
         remove="div.table-tabs, ul.sub-nav-list",
         lead="div.block",
-        code="div.member-signature, div.type-signature",
-        language="java",
-        admonitions="",
-        tabs="",
-        layout="ul.summary-list, ul.details-list, ul.member-list, ul.block-list",
-        grids="div.summary-table, div.details-table",
     ),
     Generator(
         "Publican",
@@ -90,8 +76,6 @@ GENERATORS = (
         container="div.contents",
         remove="span.permalink, .dynheader, .dynsummary, .ttc, span.lineno, div.toc, .ingroups",
         title=".headertitle .title",
-        code="div.fragment",
-        language="cpp",
     ),
     Generator(
         "cppreference",
@@ -129,4 +113,49 @@ GENERATORS = (
         title="h1#_top",
     ),
     Generator("MkDocs", sign="mkdocs", container="div[role=main]"),
+    Generator("GitBook (legacy) and HonKit", sign="gitbook/style.css", container="section.markdown-section"),
+    Generator(
+        "Mintlify",
+        sign='content="mintlify',
+        container="#content-area",
+        remove="#pagination, #page-context-menu, #footer, .feedback-toolbar, .eyebrow, .chat-assistant-floating-input",
+    ),
+    Generator("VuePress", sign='content="vuepress', container=".theme-default-content, main [vp-content]"),
+    Generator(
+        "Docsy",
+        sign='content="hugo',
+        container="main div.td-content",
+        remove="#pre-footer, .feedback--title, .feedback--question, .feedback--response, .td-page-meta__lastmod",
+    ),
+    Generator(
+        "Just the Docs",
+        sign="just-the-docs",
+        container="#main-content > main, #main-content[role=main]",
+        remove="a.anchor-heading, #main-content > footer",
+    ),
+    Generator("Antora", sign='content="antora', container="article.doc", remove="nav.pagination, aside.toc"),
+    Generator(
+        "MediaWiki",
+        sign='content="mediawiki',
+        container="#mw-content-text",
+        remove=".mw-editsection, #toc, .navbox, .printfooter, .mw-cite-backlink",
+        title="h1#firstHeading",
+    ),
+    Generator(
+        "Discourse",
+        sign='content="discourse',
+        container="div.crawler-post",
+        remove="[itemprop=interactionStatistic], [itemprop=position], .crawler-linkback-list, [role=navigation]",
+        title="#topic-title h1",
+        lead="div.post p",
+    ),
+    Generator(
+        "XenForo",
+        sign="css.php?css=public",
+        container="article.message",
+        remove=".message-userExtras, .userTitle, .userBanner, .message-avatar, .message-attribution-opposite, "
+        ".message-signature, .message-footer, .bbCodeBlock-expandLink",
+        title="h1.p-title-value",
+        lead="div.bbWrapper",
+    ),
 )

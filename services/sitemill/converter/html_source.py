@@ -33,7 +33,7 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
 
     content = choose_content(document, metadata.title, settings)
     root, exact = content.root, content.exact
-    clean(root, content.generator, links, settings)
+    clean(root, content.generator, links, settings, source)
     text = root.text.strip()
     has_text = bool(text) or (settings.keep_boilerplate and root.select_one("img") is not None)
     heading = take_title(root, metadata.title, content.generator is not None)
@@ -46,7 +46,9 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
     if heading:
         root.insert(0, heading)
 
-    draft = Draft(render(root, title + text), text, metadata, lead, links, references, has_text, exact)
+    draft = Draft(
+        render(root, title + text, settings.renderer), text, metadata, lead, links, references, has_text, exact
+    )
     draft.verdict, draft.unmatched, draft.navigation = verdict, content.unmatched, navigation
     if refresh and refresh[1]:
         delay, target = refresh

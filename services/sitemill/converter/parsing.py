@@ -72,10 +72,11 @@ def _place_streamed_parts(document: Document, templates: list[Element]) -> None:
 
 def _drop_fallback(placeholder: Element) -> None:
     """What is shown meanwhile runs to the comment `/$`. It may hold boundaries of its own."""
-    depth = 1
-    for node in list(placeholder.next_siblings):
+    depth, siblings = 1, list(placeholder.next_siblings)
+    for position, node in enumerate(siblings):
         if isinstance(node, Comment):
             depth += node.data.startswith("$") - (node.data == "/$")
             if not depth:
+                for shown in siblings[:position]:
+                    shown.extract()
                 return
-        node.extract()

@@ -35,8 +35,7 @@ def choose_content(document: Document, declared_title: str, settings: ContentSet
     if chosen:
         root = Element("div", children=chosen)
     elif generator:
-        root = containers[0]
-        root.extend(outermost(containers)[1:])
+        root = containers[0] if len(containers) == 1 else Element("div", children=outermost(containers))
         if generator.title and (title := body.select_one(generator.title)) and title not in (root, *root.ancestors):
             title.tag = "h1"
             root.insert(0, title)

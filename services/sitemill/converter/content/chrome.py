@@ -1,48 +1,118 @@
-"""Recognises what surrounds content: by landmarks, and by class names where what an element holds bears them out."""
+"""Removes what surrounds content. A hint makes an element a suspect, and what it holds decides."""
 
-import functools
-import re
-from enum import Enum, auto
+from dataclasses import dataclass
 
+from turbohtml import Element
 
-class Hint(Enum):
-    """What a name suggests. None of them is enough to remove an element."""
+from sitemill.converter.content.hints import Hint, hint_of, landmark_of
+from sitemill.converter.content.measures import length, linked_length, prose_length
+from sitemill.converter.title import HEADINGS
 
-    OVERLAY = auto()
-    EDGE = auto()
-    SIDE = auto()
-    MENU = auto()
-    EXTRA = auto()
-    COMMENTS = auto()
-    UNSEEN = auto()
-
-
-_WORDS = {
-    Hint.OVERLAY: "modal popup popover cookie cookies consent gdpr onetrust drawer offcanvas flyout lightbox",
-    Hint.COMMENTS: "comments commentlist disqus respond",
-    Hint.EDGE: "header footer masthead topbar colophon navheader navfooter",
-    Hint.SIDE: "sidebar aside rail sidenav sphinxsidebar",
-    Hint.MENU: "nav navbar navigation menu submenu megamenu dropdown toolbar pagination pager toc tags categories "
-    "filter filters facets",
-    Hint.EXTRA: "breadcrumb breadcrumbs share sharing sharedaddy social related recommended recommendations popular "
-    "trending newsletter subscribe subscription signup promo ad ads advert advertisement author bio byline meta "
-    "feedback cta skip login",
-}
-_HINTS = {word: hint for hint, words in _WORDS.items() for word in words.split()}
-_UNSEEN = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "show-for-sr"}
-_STATES = {"has", "with", "no", "is", "without", "tag", "category", "language", "lang", "not", "hide", "show"}
-"""A name that opens with one of these tells something about an element, and not what it is."""
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SUSPECTS = (
+    "div", "section", "aside", "nav", "header", "footer", "ul", "ol", "form", "dialog", "search", "p", "table", "td",
+    "span", "details", "a",
+)  # fmt: skip
+_INLINE = ("span", "a", "p", "td")
+_CONTROLS = "a[href], input, button, img, time, textarea"
+_PROTECTED = "pre, math, [role=tabpanel]"
+_TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
+_LABEL = 200
+_BOX = 800
+"""Characters of prose that a form, a promotion or an author's note may have."""
+_ARTICLE = 1000
+"""Characters of prose that a page needs for its comments to be an appendage."""
 
 
-@functools.lru_cache(maxsize=4096)
-def hint_in(names: str) -> Hint | None:
-    """The first hint among the whole words of some class names: `post-share` has one, and `shared` has none."""
-    found = set()
-    for name in names.split():
-        if name in _UNSEEN:
-            return Hint.UNSEEN
-        words = [word.lower() for word in _WORD.findall(name)]
-        if _STATES.isdisjoint(words[:-1]) and "[" not in name and ":" not in name:
-            found.update(map(_HINTS.get, words))
-    return next((hint for hint in _WORDS if hint in found), None)
+@dataclass(frozen=True)
+class Scope:
+    """The element that holds the content, and what is known of the page."""
+
+    root: Element
+    title: Element | None
+    is_thread: bool
+    """Its comments are what it is for."""
+    is_technical: bool
+    """It shows code. Such pages repeat themselves on purpose, and their short sections matter."""
+
+    def holds_title(self, element: Element) -> bool:
+        return self.title is not None and (element == self.title or element in self.title.ancestors)
+
+
+def strip_chrome(scope: Scope) -> None:
+    root = scope.root
+    suspects = [(element, hint) for element in root.iter_elements(_SUSPECTS) if (hint := hint_of(element))]
+    if not suspects:
+        return
+    prose = prose_length(root)
+    chrome: dict[Element, Hint] = {}
+    for element, hint in suspects:
+        if chrome.keys().isdisjoint(element.ancestors) and _is_chrome(element, hint, scope, prose):
+            chrome[element] = hint
+    for element in _less_contents(chrome, scope):
+        element.extract()
+
+
+def _is_chrome(element: Element, hint: Hint, scope: Scope, page_prose: int) -> bool:
+    if hint is Hint.CONTENT or scope.holds_title(element) or element.closest("pre, code"):
+        return False
+    size, linked = length(element), linked_length(element)
+    prose = size - linked
+    inline = element.tag in _INLINE
+    inert = not linked and element.select_one(_CONTROLS) is None
+    if hint is Hint.COMMENTS:
+        return not scope.is_thread and page_prose - prose > _ARTICLE and _has_replies(element)
+    if hint is Hint.DIALOG:
+        return True
+    if element.select_one(_PROTECTED) or (not element.closest("header") and element.select_one(_TABS)):
+        return False
+    if hint is Hint.UNSEEN:  # in a cell it stands for an icon
+        return size < _LABEL and not element.closest("td, th")
+    if hint is Hint.NAVIGATION:
+        return linked > prose or prose * 2 <= page_prose or size < _LABEL
+    if hint in (Hint.HEADER, Hint.FOOTER):
+        return _is_page_edge(element, hint, scope, size, linked) and (prose * 2 <= page_prose or prose < _LABEL)
+    if inert or (prose * 2 > page_prose and linked < prose) or element.select_one("th"):
+        return False
+    if hint is Hint.SIDEBAR:
+        links = len(element.select("a[href], input"))
+        minor = not inline and prose * 5 < page_prose and not element.closest("article")
+        return links > 1 and linked > size * (0.15 if minor else 0.3)
+    if hint is Hint.MENU:
+        return linked * 2 > size or not (inline or element.select_one("p, dd"))
+    if hint is Hint.OVERLAY:
+        return not inline and prose < 2 * _BOX
+    if hint is Hint.FORM:
+        return prose < _BOX
+    most = 3 * _BOX if prose * 4 < page_prose and len(element.select("a")) > 2 else _BOX
+    return prose < most and page_prose - prose > _BOX / 2 and not _is_in_sentence(element)
+
+
+def _has_replies(element: Element) -> bool:
+    """A manual's section on comments has no dates, faces or field to write in."""
+    return element.select_one("textarea, time, img, button, input, a[href*='#comment']") is not None
+
+
+def _is_in_sentence(element: Element) -> bool:
+    return element.tag in ("a", "span") and element.closest("p, li, td, dd, dt, h1, h2, h3, h4") is not None
+
+
+def _is_page_edge(element: Element, hint: Hint, scope: Scope, size: int, linked: int) -> bool:
+    """Whether a header or footer is the site's, and not that of an article, a card or a quotation."""
+    if hint is Hint.HEADER and size < _LABEL and element.select_one("h2, h3, h4"):
+        return False
+    outermost = scope.root.tag == "body" and not element.closest("article, section, blockquote, figure, aside")
+    if outermost and element.tag not in _INLINE and (hint is Hint.FOOTER or landmark_of(element) is hint):
+        return True
+    return linked > size * 0.3 and (outermost or len(element.select("a[href]:not([href^='#'])")) > 1)
+
+
+def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:
+    """On a page that says next to nothing besides its navigation, that is an index and stays."""
+    root = scope.root
+    headed = sum(length(each) for each in root.iter_elements(HEADINGS) if chrome.keys().isdisjoint(each.ancestors))
+    left = length(root) - sum(map(length, chrome)) - headed
+    lists = [element for element, hint in chrome.items() if hint in (Hint.NAVIGATION, Hint.MENU, Hint.SIDEBAR)]
+    if left > 0:
+        in_main = root.tag != "body" and left < _LABEL
+        lists = [each for each in lists if in_main and each.select_one("li") and length(each) > 2 * left]
+    return [element for element in chrome if element not in lists]

@@ -1,70 +1,66 @@
-"""Chooses the part of a page that is its content: a known generator's container, or else by landmarks."""
+"""General rules, for a page from no known generator: landmarks, then chrome, then the density of text and links."""
+
+import re
+from collections.abc import Callable
 
 from turbohtml import Element
 
+from sitemill.converter.content import appendages
+from sitemill.converter.content.chrome import Scope, strip_chrome
+from sitemill.converter.content.measures import has_text, outermost, prose_length
 from sitemill.converter.draft import one_line
-from sitemill.converter.title import HEADINGS
 
-_CHROME = (
-    "nav, search, dialog, [role=navigation], [role=search], [role=dialog], [role=alertdialog], "
-    ".breadcrumb, .breadcrumbs, a.skip-link, a.skip-to-content"
+RULES: tuple[Callable[[Scope], None], ...] = (
+    strip_chrome,
+    appendages.drop_announced_teasers,
+    appendages.drop_copies,
+    appendages.drop_cards,
+    appendages.drop_flanks,
 )
-_PAGE_EDGES = "header, footer, [role=banner], [role=contentinfo], div#header, div#footer, div.footer"
-_SECTIONS = "article, section, blockquote, figure, aside"
-_SIDEBARS = "aside, [role=complementary], .sidebar, #sidebar, .navbar"
+
+_MAIN = "main, [role=main]"
+_THREAD_TITLE = re.compile(r"\b(?:forums?|discussions?)\b", re.IGNORECASE)
+_THREAD = "div[itemtype$=DiscussionForumPosting], div[itemtype$=QAPage]"
 
 
 def by_general_rules(body: Element, declared_title: str) -> Element:
-    body.remove("script:not([type^='math/tex']), noscript, style, template")
-    mains = [main for main in body.select("main, [role=main]") if _has_text(main)]
-    mains = [main for main in mains if not any(ancestor in mains for ancestor in main.ancestors)]
-    if len(mains) == 1:
-        root = mains[0]
-        chrome = root.select(_CHROME)
-        if root.select_one("h1") is None:
-            outside = (h1 for h1 in body.select("h1") if _may_be_title(h1, declared_title, strictly=True))
-            if title := next(outside, None):
-                root.insert(0, title)
-    else:
-        root = body
-        chrome = root.select(_CHROME)
-        chrome += [edge for edge in root.select(_PAGE_EDGES) if _is_page_edge(edge, root, declared_title)]
-        chrome += filter(_is_mostly_links, root.select(_SIDEBARS))
-    removed = [part.extract() for part in dict.fromkeys(chrome) if not (part.closest("pre") or part.select_one("pre"))]
-    if removed and not _has_text_besides_headings(root):  # a page of nothing but navigation is an index
-        root.extend([part for part in removed if part.matches("nav, aside, [role=navigation]") or not _has_text(root)])
+    for element in list(body.iter_elements(("script", "noscript", "style", "template", "select"))):
+        if not (element.attr("type") or "").startswith("math/"):
+            element.extract()
+    title = _title(body, declared_title)
+    root = _main(body, title) or body
+    is_thread = bool(_THREAD_TITLE.search(declared_title) or body.select_one(_THREAD))
+    scope = Scope(root, title, is_thread, is_technical=any(root.iter_elements(("pre", "code", "tt"))))
+    for rule in RULES:
+        rule(scope)
+    if title and root.select_one("h1") is None:
+        root.insert(0, title)
     return root
 
 
-def _is_page_edge(edge: Element, body: Element, declared_title: str) -> bool:
-    """Whether a header or footer is the site's, and not that of an article or of the page's own title."""
-    if edge.closest(_SECTIONS):
-        return False
-    heading = edge.select_one("h1")
-    return not (heading and len(body.select("h1")) == 1 and _may_be_title(heading, declared_title, strictly=False))
+def _title(body: Element, declared: str) -> Element | None:
+    """The H1 that is the page's own. One that comes late in `<title>`, or links to another page, names the site."""
+    headings = {each: text for each in body.iter_elements("h1") if (text := one_line(each.text))}
+    for heading in headings:
+        if heading.closest(f"{_MAIN}, article") and not heading.closest("nav, aside, dialog, [role=dialog]"):
+            return heading
+    for heading, text in headings.items():
+        if declared.startswith(text):
+            return heading
+    for heading, text in headings.items():
+        if text not in declared and not heading.closest("nav, aside, footer, dialog, [role=dialog]"):
+            return None if len(headings) > 1 and heading.closest("header") else heading
+    return None
 
 
-def _may_be_title(heading: Element, declared_title: str, *, strictly: bool) -> bool:
-    """A heading that comes late in `<title>` is the site's name."""
-    text = one_line(heading.text)
-    return bool(text) and (
-        declared_title.startswith(text) or (not (strictly and declared_title) and text not in declared_title)
-    )
-
-
-def _is_mostly_links(element: Element) -> bool:
-    linked = sum(len(one_line(link.text)) for link in element.select("a[href]"))
-    return linked * 2 > len(one_line(element.text)) and not element.closest("article") and not element.select_one("h1")
-
-
-def _has_text(element: Element) -> bool:
-    return next(element.stripped_strings, None) is not None
-
-
-def _has_text_besides_headings(root: Element) -> bool:
-    headed = sum(len(text) for heading in root.iter_elements(HEADINGS) for text in heading.stripped_strings)
-    for text in root.stripped_strings:
-        headed -= len(text)
-        if headed < 0:
-            return True
-    return False
+def _main(body: Element, title: Element | None) -> Element | None:
+    """The page's main landmark, unless the text is plainly elsewhere."""
+    mains = outermost([main for main in body.select(_MAIN) if has_text(main)])
+    if len(mains) != 1:
+        return None
+    main = mains[0]
+    if title and main in title.ancestors:
+        return main
+    inside = prose_length(main)
+    outside = prose_length(body) - inside
+    return main if outside < max(3 * inside, 1000) else None

@@ -1,0 +1,134 @@
+"""Removes what has no name to tell it by: teasers for other pages, second copies, and what flanks the main text."""
+
+import re
+from collections import Counter
+
+from turbohtml import Element
+
+from sitemill.converter.content.chrome import Scope
+from sitemill.converter.content.hints import Hint, hint_of
+from sitemill.converter.content.measures import length, linked_length, outermost, prose_length
+from sitemill.converter.draft import one_line
+
+_TEASER_HEADING = re.compile(
+    r"(?:related|similar|recent|(?:our )?latest|popular|trending|featured|recommended|more|other) (?:\w+ )?"
+    r"(?:posts?|articles?|products|items|stories|news|reads|blogs?|insights|threads|discussions)\b"
+    r"|you (?:may|might|will) (?:also )?(?:like|love|enjoy|be interested)|(?:customers|people) (?:who|also) "
+    r"|recently viewed|recommended for you|more from|read next|keep reading|frequently bought|about the author"
+    r"|leave a (?:reply|comment)|share this|from (?:our|the) blog|customer reviews",
+    re.IGNORECASE,
+)
+_WRAPPERS = ("div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center")
+_FLOW = ("p", "pre", "h2", "h3", "dl", "blockquote")
+"""An element with such a child is running text, and no longer layout."""
+_REFERENCE = "pre, th, dl, math, [role=tabpanel], [role=tab]"
+_LINE = 100
+_PARAGRAPH = 150
+_CARD = 500
+_TEXT = 500
+"""Characters of prose below which a page has no main text to tell the rest from."""
+
+
+def drop_announced_teasers(scope: Scope) -> None:
+    """Removes the boxes that open with a heading such as "Related posts"."""
+    root = scope.root
+    for heading in list(root.iter_elements(("h2", "h3", "h4", "h5"))):
+        text = one_line(heading.text)
+        if len(text) < _LINE and _TEASER_HEADING.match(text) and (box := _box_under(heading, root)):
+            prose = prose_length(box)
+            if (
+                box.select_one("a, input")
+                and not box.select_one("pre, h1")
+                and prose_length(root) - prose > max(prose, _TEXT)
+            ):
+                box.extract()
+
+
+def _box_under(heading: Element, root: Element) -> Element | None:
+    """The smallest element that opens with a heading and holds more."""
+    opening = next(heading.stripped_strings)
+    for box in heading.ancestors:
+        if box == root or not isinstance(box, Element) or next(box.stripped_strings) != opening:
+            break
+        if length(box) > length(heading) + 20:
+            return box
+    return None
+
+
+def drop_cards(scope: Scope) -> None:
+    """Removes rows of linked pictures with a few words each, where they are the lesser part of a page of prose."""
+    root = scope.root
+    pictures = list(dict.fromkeys(link for image in root.iter_elements("img") if (link := image.closest("a[href]"))))
+    if len(pictures) < 2 or sum(size for size in map(length, root.select("p")) if size > _PARAGRAPH) < 2 * _TEXT:
+        return
+    held = Counter(ancestor for link in pictures for ancestor in link.ancestors)
+    rows: Counter[Element] = Counter()
+    for card in pictures:
+        while isinstance(row := card.parent, Element) and row != root and held[row] < 2:
+            card = row
+        if isinstance(row, Element) and row != root and 15 < length(card) < min(_CARD, 7 * linked_length(card)):
+            rows[row] += 1
+    found = [row for row, cards in rows.items() if cards > 1 and length(row) < cards * _CARD]
+    found = outermost(
+        [row for row in found if not (scope.holds_title(row) or row.closest("table") or row.select_one(_REFERENCE))]
+    )
+    if sum(map(length, found)) < 0.4 * length(root):
+        for row in found:
+            row.extract()
+
+
+def drop_copies(scope: Scope) -> None:
+    """Removes the second copy of a block, as layouts have for small screens and carousels for looping."""
+    if scope.is_technical:
+        return
+    first: dict[str, Element] = {}
+    for block in list(scope.root.iter_elements(("div", "section", "ul", "article"))):
+        if len(text := block.text) < _LINE or len(text) > 20 * _TEXT:
+            continue
+        original = first.setdefault(text := one_line(text), block)
+        if original == block or len(text) < _LINE or original in block.ancestors or scope.holds_title(block):
+            continue
+        if not (block.closest("dd, td, [role=tabpanel]") or hint_of(block)):
+            block.extract()
+
+
+def drop_flanks(scope: Scope) -> None:
+    """Descends towards the main text, and removes on the way what stands beside it and is links or scraps."""
+    node, whole = scope.root, prose_length(scope.root)
+    while whole >= _TEXT:
+        children = [child for child in node.children if isinstance(child, Element)]
+        if len(children) == 1:
+            node = children[0]
+            continue
+        if any(child.tag in _FLOW and length(child) > _LINE * 0.8 for child in children):
+            return
+        prose = {child: prose_length(child) for child in children}
+        core = max(children, key=prose.__getitem__, default=None)
+        if core is None or prose[core] < 0.35 * whole or not (core.tag in _WRAPPERS or "-" in core.tag):
+            return
+        if linked_length(core) < 0.3 * length(core):
+            for position, child in enumerate(children):
+                if child != core and _is_flank(child, core, prose, scope, position > children.index(core)):
+                    child.extract()
+        node = core
+
+
+def _is_flank(element: Element, core: Element, prose: dict[Element, int], scope: Scope, after: bool) -> bool:
+    size = length(element)
+    if not size or element.tag in (*_FLOW, "h1", "h4", "ul", "ol") or scope.holds_title(element):
+        return False
+    if (
+        element.tag == core.tag
+        and element.attr("class") == core.attr("class")
+        and (core.attr("class") or core.tag == "section")
+    ):
+        return False  # one more of the same kind
+    if hint_of(element) is Hint.CONTENT or element.select_one(_REFERENCE):
+        return False
+    if prose[element] * 2 < size:
+        return size * 2 < prose[core] or (scope.holds_title(core) and not after)
+    if prose[core] < 0.7 * sum(prose.values()) or not element.select_one("a[href], input, button"):
+        return False
+    if after:
+        return not (scope.is_technical and element.select_one("h2, h3, code"))
+    return scope.holds_title(core)

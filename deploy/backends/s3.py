@@ -32,7 +32,6 @@ class S3:
             **{f"{part}.port.grpc": port for part, port in inner_ports.items()},
             "master.telemetry": "false",
             "master.peers": "none",
-            "master.resumeState": "false",  # or a restart waits for an election
             "master.volumeSizeLimitMB": 1024,
             "volume.max": 100,
             "volume.minFreeSpace": "100MiB",

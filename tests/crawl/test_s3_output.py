@@ -121,7 +121,7 @@ def test_a_store_lost_in_mid_crawl_is_waited_for_unless_the_user_gives_up(crawl,
     with crawl.start(site, output=backends.bucket) as process:
         try:
             site.wait_for("/a")
-            with backends.lost("s3"):
+            with backends.lost("s3", wait=False):
                 gone.set()
                 assert any(b"waiting for the store" in line for line in process.stderr)
                 if interrupted:

@@ -45,8 +45,8 @@ class OwnBackends:
         return int((self._folder / f"{name}.up").read_text())
 
     @contextlib.contextmanager
-    def lost(self, name):
-        """Kills "kafka" or "s3" for the length of the block, and then waits until it serves again."""
+    def lost(self, name, wait=True):
+        """Kills "kafka" or "s3" for the length of the block, and then waits until it serves again (15 s for "s3")."""
         hold, up = self._folder / f"{name}.hold", self._folder / f"{name}.up"
         hold.touch()
         try:
@@ -54,7 +54,8 @@ class OwnBackends:
             yield
         finally:
             hold.unlink()
-        _wait_until(up.exists)
+        if wait:
+            _wait_until(up.exists)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 from urllib.parse import unquote
 
 from sitemill_shared import __version__, limits, values
@@ -130,8 +130,8 @@ class Options:
     images: Literal["link", "alt", "none"] = option(
         "link", values.choice("link", "alt", "none"), "Content",
         "How images are written: 'link', 'alt' for their text alone, or 'none'.", "STYLE", converts=True)
-    renderer: Literal["turbohtml", "markdownify"] = option(
-        "turbohtml", values.choice("turbohtml", "markdownify"), "Content",
+    renderer: Literal["turbohtml", "markdownify"] | type = option(
+        "turbohtml", values.renderer, "Content",
         "What writes the cleaned tree as Markdown: 'turbohtml' or 'markdownify'.", "NAME", converts=True)
 
     output: StrPath = option(
@@ -156,6 +156,8 @@ class Options:
     # fmt: on
 
     def __post_init__(self) -> None:
+        # A class is kept apart from the declared options, which are stored and sent.
+        object.__setattr__(self, "_renderer_class", self.renderer if isinstance(self.renderer, type) else None)
         for name, declared in DECLARED.items():
             value = getattr(self, name)
             if value is None and DEFAULTS[name] is None:
@@ -201,6 +203,11 @@ class Options:
             for name, declared in DECLARED.items()
             if not declared.secret and getattr(self, name) != DEFAULTS[name]
         }
+
+    @property
+    def renderer_class(self) -> type | None:
+        """The `MarkdownConverter` subclass that was given as `renderer`, which then reads "markdownify"."""
+        return cast(type | None, vars(self)["_renderer_class"])
 
     @property
     def starts(self) -> tuple[str, ...]:

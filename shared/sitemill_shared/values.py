@@ -4,6 +4,7 @@ import difflib
 import math
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
@@ -78,6 +79,16 @@ def choice(*allowed: str) -> Reader[str]:
         return str(value)
 
     return read
+
+
+def renderer(value: object) -> str:
+    """Reads a renderer's name. That of a `MarkdownConverter` subclass is markdownify."""
+    if isinstance(value, str):
+        return choice("turbohtml", "markdownify")(value)
+    base = getattr(sys.modules.get("markdownify"), "MarkdownConverter", ())
+    if not (isinstance(value, type) and issubclass(value, base)):
+        raise ValueError(f"expected 'turbohtml', 'markdownify' or a subclass of MarkdownConverter, got {value!r}")
+    return "markdownify"
 
 
 def each(read_one: Reader[T]) -> Reader[tuple[T, ...]]:

@@ -123,7 +123,9 @@ def test_the_page_is_sent_then_its_outcome_and_only_then_is_the_delivery_done():
     async def main():
         pool, done = WorkerPool(1), asyncio.Queue()
         request = Fetch(Job("1", "s"), URL, Kind.PAGE, 0, 0, FetchSettings("s", "agent", 1, 1), ContentSettings())
-        delivery = Delivery(Fetched(request.job, request, b"<h1>T</h1>"), 0, lambda: done.put_nowait(list(sent)))
+        delivery = Delivery(
+            Fetched(request.job, request, b"<h1>T</h1>"), 0, lambda: done.put_nowait(list(sent)), done.put_nowait
+        )
         Converter(Bus(), pool, Log()).handle(delivery)
         async with serving(pool):
             return await done.get()

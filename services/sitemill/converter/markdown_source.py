@@ -7,25 +7,14 @@ from turbohtml import parse, unescape
 
 from sitemill.converter.draft import Draft, Metadata, one_line, shorten, split_keywords
 from sitemill.converter.links import Links
+from sitemill.converter.markdown_targets import drop_targets
 from sitemill.converter.render import render_title, without_controls
+from sitemill_shared.markdown import LINK, split_code
 from sitemill_shared.messages import ContentSettings
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w\"'#-].*\n|[ \t].*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^([\w-]+):[ \t]*(.*(?:\n[ \t-].*)*)", re.MULTILINE)
-_FENCE = re.compile(r"(?:[ \t>]|[-*+] |\d+[.)] )*(`{3,}(?!.*`)|~{3,})(.*)")
-_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]")
 _TITLE = re.compile(r"^ {0,3}#[ \t]+(\S.*?)(?:[ \t]+#+)?[ \t]*$|\A(\S.*)\n=+[ \t]*$", re.MULTILINE)
-_LINK = re.compile(
-    r"""
-      \\. | (?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
-    | (?P<picture>!\[[^\[\]]*)?\]\([ \t]*(?:<(?P<angled>[^<>\n]*)>|(?P<inline>(?:\\.|[^\s()\\]|\([^\s()]*\))+))
-      (?=\s*(?:\)|["'(]))
-    | ^[ ]{0,3}\[(?!\^)[^\]\n]+\]:[ \t]*<?(?P<defined>[^\s<>]+)(?=>?[ \t]*(?:$|["'(]))
-    | <(?P<auto>https?://[^\s<>]+)>
-    | <[A-Za-z][^<>]*?\s(?:href=["'](?P<href>[^"'<>]*)|src=["'](?P<src>[^"'<>]*))
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
 _MARKUP = re.compile(
     r"(`+)(.+?)\1|\\([!-/:-@\[-`{-~])|!?\[([^\[\]]*)\]\([^)]*\)|\*+|(?<!\w)_+|_+(?!\w)|</?[a-z][^<>]*>"
 )
@@ -38,10 +27,11 @@ def read_markdown(source: bytes | str, url: str | None, settings: ContentSetting
     links = Links(url, None, settings.origin)
     references: list[str] = []
     heading = lead = ""
+    rewrite = _rewriter(links, references)
+    linked = [(is_code, part if is_code else LINK.sub(rewrite, part)) for is_code, part in split_code(text)]
     parts = []
-    for is_code, part in _split_code(text):
+    for is_code, part in drop_targets(linked, settings):
         if not is_code:
-            part = _LINK.sub(_rewriter(links, references), part)
             if not heading and (match := _TITLE.search(part)) and (title := _plain(match[1] or match[2])):
                 metadata.title, heading = title, f"# {match[1] or match[2]}"
                 part = part[: match.start()] + part[match.end() :].lstrip("\n")
@@ -87,32 +77,6 @@ def _scalar(value: str) -> str:
     if len(value) > 1 and value[0] == value[-1] == "'":
         return value[1:-1].replace("''", "'")
     return value
-
-
-def _split_code(text: str) -> list[tuple[bool, str]]:
-    """The text in runs of prose and of code, fenced or indented."""
-    runs: list[tuple[bool, list[str]]] = []
-    fence = ""
-    indented = nested = False
-    after_blank = True
-    for line in re.findall(r".*\n|.+", text):
-        match = _FENCE.match(line)
-        is_code = bool(fence or match)
-        if fence:
-            if match and match[1].startswith(fence) and not match[2].strip():
-                fence = ""
-        elif match:
-            fence = match[1]
-        elif line.strip():
-            # Under a list item or a component's tag, indentation is nesting.
-            is_code = indented = line.startswith(("    ", "\t")) and (indented or after_blank) and not nested
-            if not is_code:
-                nested = bool(_ITEM.match(line)) or line.startswith(("<", "!!!")) or (nested and line[0] in " \t")
-        after_blank = not line.strip()
-        if not runs or runs[-1][0] != is_code:
-            runs.append((is_code, []))
-        runs[-1][1].append(line)
-    return [(is_code, "".join(lines)) for is_code, lines in runs]
 
 
 def _rewriter(links: Links, references: list[str]) -> Callable[[re.Match[str]], str]:

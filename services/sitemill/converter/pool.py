@@ -10,8 +10,9 @@ from functools import partial
 from itertools import islice
 from operator import attrgetter
 
+from sitemill.converter.custom_renderer import pack_renderer
 from sitemill.converter.process import PIPE_BYTES, WORKER_MODULE, WorkerProcess
-from sitemill.converter.wire import TASK_SIZES, Reply, Task, encode
+from sitemill.converter.wire import RENDERER_SIZE, TASK_SIZES, Reply, Task, encode
 from sitemill_shared.errors import ConversionError
 from sitemill_shared.messages import Result
 from sitemill_shared.reasons import Reason
@@ -61,7 +62,9 @@ class _Worker:
 class WorkerPool:
     """A fixed number of workers, each kept a batch ahead and replaced when it dies."""
 
-    def __init__(self, size: int, module: str = WORKER_MODULE) -> None:
+    def __init__(self, size: int, module: str = WORKER_MODULE, *, renderer: type | None = None) -> None:
+        """`renderer` is a `MarkdownConverter` subclass, for the tasks that ask for markdownify."""
+        self._renderer = pack_renderer(renderer) if renderer else b""
         self._size = size
         self._module = module
         self._workers: list[_Worker] = []
@@ -112,6 +115,7 @@ class WorkerPool:
 
     async def _connect(self, worker: _Worker) -> None:
         await worker.process.connect(partial(self._on_replies, worker), partial(self._on_exit, worker))
+        worker.process.send([RENDERER_SIZE.pack(len(self._renderer)) + self._renderer])
 
     def _feed(self) -> None:
         """Tops up the workers whose pipes are half empty, least loaded first, with one write each."""

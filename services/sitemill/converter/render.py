@@ -4,32 +4,52 @@ import re
 
 from turbohtml import Element, Markdown, Text
 
-VERBATIM = "sitemill-verbatim"
-"""The tag of an inline element whose text is written with no escaping."""
+from sitemill.converter.custom_renderer import CUSTOM
+from sitemill.converter.written import FOOTNOTE, INFO_SPACE, VERBATIM, footnote, raised
+
+
+def _raised(element: Element, inner: str) -> str:
+    """In a cell, the renderer escapes the pipes in what this gives once more."""
+    return raised(element.tag, inner.replace("\\|", "|") if "|" in inner and element.closest("td, th") else inner)
+
 
 _OPTIONS = Markdown(
     tables=Markdown.Tables(header="first"),
     converters={
-        "sup": lambda _, inner: f"<sup>{inner}</sup>" if inner else "",
-        "sub": lambda _, inner: f"<sub>{inner}</sub>" if inner else "",
-        VERBATIM: lambda element, _: element.text,
+        "sup": _raised,
+        "sub": _raised,
+        VERBATIM: lambda element, _: element.attr("markdown") or "",
+        FOOTNOTE: lambda element, inner: footnote(element.attr("label") or "", inner),
     },
 )
 # An underscore inside a word is never emphasis, and a decimal point never ends a list marker.
 _NEEDLESS_ESCAPE = re.compile(r"\\(?:_(?<=[^\W_]\\_)(?=[^\W_])|\.(?<=\d\\\.)(?=\d))")
 _FENCE_OR_GAP = re.compile(r"\n(?:(`{3,})[^`\n]*\n(?:.*\n)*?\1(?=\n|\Z)|\n+(?=\n))")
+# HTML's own parser drops the newline that is written after `<pre>`, but Python's does not.
+_OPENING_NEWLINE = re.compile(r'(<pre(?: [^\s=>]+="[^"]*")*>)\n')
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _CONTROL_BYTES = bytes([*range(0x09), 0x0B, *range(0x0E, 0x20), 0x7F])
 
 
-def render(root: Element, text: str) -> str:
+def render(root: Element, text: str, renderer: str = "turbohtml") -> str:
     """The Markdown of a tree whose text is `text`, with a closing newline; nothing if it is empty."""
+    markdown = _by_markdownify(root) if renderer == "markdownify" else _by_turbohtml(root, text)
+    return without_controls(markdown.replace(INFO_SPACE, " ")) + "\n" if markdown else ""
+
+
+def _by_markdownify(root: Element) -> str:
+    from sitemill.converter.soup_renderer import render_html  # few crawls need it
+
+    return render_html(_OPENING_NEWLINE.sub(r"\1", root.inner_html), CUSTOM.get())
+
+
+def _by_turbohtml(root: Element, text: str) -> str:
     markdown = _with_plain_spaces(root, text) if "\xa0" in text else root.to_markdown(_OPTIONS)
     if "\\" in markdown:
         markdown = _drop_needless_escapes(markdown, text)
     if "\n\n\n" in markdown:  # the renderer leaves these for empty elements
         markdown = _FENCE_OR_GAP.sub(lambda match: match[0] if match[1] else "\n", "\n" + markdown).lstrip("\n")
-    return without_controls(markdown) + "\n" if markdown else ""
+    return markdown
 
 
 def render_title(title: str) -> str:

@@ -7,6 +7,8 @@ import msgspec
 from sitemill_shared.messages import ContentSettings, Kind, Media, Record, Result
 from sitemill_shared.reasons import Reason
 
+RENDERER_SIZE = struct.Struct(">I")
+"""Opens the pool's first frame, which holds a user's renderer class or nothing."""
 TASK_SIZES = struct.Struct(">II")
 """Opens a task: the lengths of the encoded `Task` and of the raw body that follow."""
 REPLY_SIZE = struct.Struct(">I")

@@ -5,12 +5,17 @@ import signal
 import sys
 from collections.abc import Callable
 
+from sitemill.converter.custom_renderer import install_renderer
 from sitemill.converter.document import Redirect, read_page
-from sitemill.converter.wire import REPLY_SIZE, TASK_SIZES, Reply, Task, decode_task, encode
+from sitemill.converter.draft import one_line
+from sitemill.converter.wire import RENDERER_SIZE, REPLY_SIZE, TASK_SIZES, Reply, Task, decode_task, encode
+from sitemill_shared.errors import ConversionError
 from sitemill_shared.limits import MIB
 from sitemill_shared.messages import Kind, Result
 from sitemill_shared.pages import Page, encode_page
 from sitemill_shared.reasons import Reason
+
+_DETAIL_LENGTH = 400
 
 
 def answer(task: Task, body: bytes) -> Reply:
@@ -24,7 +29,7 @@ def answer(task: Task, body: bytes) -> Reply:
         return Reply(Result.OK, digest=digest, links=reading.links, record=record)
     if isinstance(reading, Redirect):
         return Reply(Result.REDIRECT, location=reading.location)
-    return Reply(Result.SKIPPED, Reason.EMPTY, links=reading.links)
+    return Reply(reading.result, reading.reason, reading.detail, links=reading.links)
 
 
 def serve(answer: Callable[[Task, bytes], Reply]) -> None:
@@ -34,6 +39,10 @@ def serve(answer: Callable[[Task, bytes], Reply]) -> None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
     gc.freeze()
     gc.set_threshold(20_000)  # a page makes many short-lived objects, and no cycles
+    size = tasks.read(RENDERER_SIZE.size)
+    if len(size) < RENDERER_SIZE.size:
+        return
+    renderer = tasks.read(RENDERER_SIZE.unpack(size)[0])
     frame = b""
     while True:
         replies.write(REPLY_SIZE.pack(len(frame)) + frame)
@@ -44,10 +53,16 @@ def serve(answer: Callable[[Task, bytes], Reply]) -> None:
         task_size, body_size = TASK_SIZES.unpack(sizes)
         task = decode_task(tasks.read(task_size))
         _die_after(task.seconds)
+        body = tasks.read(body_size)
         try:
-            frame = encode(answer(task, tasks.read(body_size)))
+            if renderer:  # with a page at hand, so that a failure has a reply to travel in
+                install_renderer(renderer)
+                renderer = b""
+            frame = encode(answer(task, body))
         except Exception as error:
-            frame = encode(Reply(Result.FAILED, Reason.CONVERSION_ERROR, ascii(error)[:200]))
+            detail = one_line(str(error)) if isinstance(error, ConversionError) else ascii(error)
+            frame = encode(Reply(Result.FAILED, Reason.CONVERSION_ERROR, detail[:_DETAIL_LENGTH]))
+        del body
         if body_size > MIB:
             _release_memory()
 

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol
 
+from sitemill.converter.custom_renderer import rendering_with
 from sitemill.converter.document import convert_document
 from sitemill_shared import values
 from sitemill_shared.errors import OptionError
@@ -11,6 +12,10 @@ from sitemill_shared.messages import ContentSettings
 from sitemill_shared.options import Options
 
 P = ParamSpec("P")
+
+
+class _Keywords(ContentSettings, frozen=True):
+    renderer: str | type = "turbohtml"  # type: ignore[assignment]
 
 
 class Convert(Protocol[P]):
@@ -24,7 +29,8 @@ def convert_with(html: bytes | str, url: str | None, options: Options) -> str:
         address = None if url is None else values.web_address(url)
     except ValueError as error:
         raise OptionError("url", str(error)) from None
-    return convert_document(html, address, ContentSettings.of(options))
+    with rendering_with(options.renderer_class):
+        return convert_document(html, address, ContentSettings.of(options))
 
 
 def _convert_taking(settings: Callable[P, ContentSettings]) -> Convert[P]:
@@ -48,4 +54,4 @@ def _convert_taking(settings: Callable[P, ContentSettings]) -> Convert[P]:
     return public  # type: ignore[no-any-return]
 
 
-convert = _convert_taking(ContentSettings)
+convert = _convert_taking(_Keywords)

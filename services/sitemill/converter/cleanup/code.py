@@ -1,109 +1,182 @@
-"""Rules that keep code blocks exact, and find their language."""
+"""Rules that keep code blocks exact, and find their language and title."""
 
-import functools
 import re
 
 from turbohtml import Element, Text
 
-from sitemill.converter.cleanup.tree import Tree
+from sitemill.converter.cleanup.languages import language_of
+from sitemill.converter.cleanup.tree import Tree, child_elements, first_shown
 from sitemill.converter.draft import one_line
+from sitemill.converter.written import INFO_SPACE
 
-_NOT_CODE = (
-    ".lineno, .linenos, .line-number, .line-numbers-rows, .linenumber, .ln, .lnt, .gutter, .twoslash-popup-container"
+_NUMBERS = (
+    ".lineno, .linenos, .line-number, .line-numbers, .line-numbers-wrapper, .linenumber, .linenum, .ln, .lnt, .gutter, "
+    ".hljs-ln-numbers, [class*=ineNumber], [class*=line-number], [data-nosnippet], [style*=user-select], .select-none"
 )
-_GUTTER_CELL = "td.linenos, td.gutter, td.rouge-gutter, td.lntd:first-child"
-_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|source-|brush: ?)([\w+#.-]+)")
-_BARE_LANGUAGES = {
-    "bash", "c", "cpp", "css", "go", "haskell", "html", "java", "javascript", "js", "json", "mermaid",
-    "perl", "php", "python", "r", "ruby", "rust", "sh", "shell", "sql", "toml", "xml", "yaml",
-}  # fmt: skip
-_ALIASES = {"python3": "python", "py3": "python"} | dict.fromkeys(("default", "none", "text", "plain", "plaintext"), "")
-_WRAPPERS = 3
+_GUTTER_CELL = ".linenos, .gutter, .rouge-gutter, .lntd, .crayon-nums, .line_numbers, .line-numbers"
+_WIDGETS = (
+    ".twoslash-popup-container, .twoslash-completion-list, .boring, .copy, .copy-button, .copybutton, .code-copy, .ttc"
+)
+_LINE_SPANS = ".line, .code-line, .highlight-line, [data-line]"
+_LINES = f"div, p, li, tr, {_LINE_SPANS}"
+_MARKUP = f":not(span, a, b, em, i, strong), {_LINE_SPANS}, .boring, .twoslash-popup-container"
+_ADDED, _REMOVED = ".ec-line.ins, .diff.add, .diff-add", ".ec-line.del, .diff.remove, .diff-remove"
+_TITLES = (
+    ".filename, .code-title, .code-block-title, .code-filename, [class*=codeBlockTitle], "
+    "[data-rehype-pretty-code-title], .expressive-code figcaption, figcaption:has(> .title)"
+)
+_LINED = {
+    "fragment": ("div.line", "cpp"),
+    "cm-content": (".cm-line", ""),
+    "CodeMirror": (".CodeMirror-line", ""),
+    "view-lines": (".view-line", ""),
+    "syntaxhighlighter": ("td.code .line", ""),
+    "crayon-pre": (".crayon-line", ""),
+    "js-file-line-container": (".blob-code", ""),
+    "hljs-ln": (".hljs-ln-code", ""),
+}
+"""Editors and highlighters that use no `<pre>` for a block, by their class: how to find the lines, and the language."""
+_LABELS = ("div", "span", "figcaption", "header")
+_WRAPPERS = 4
 
 
-def drop_line_number_tables(tree: Tree) -> None:
-    """Highlighters put the numbers in one cell and the code in the next."""
-    for table in tree.tagged("table"):
-        gutter = table.select_one(_GUTTER_CELL) if table.select_one("pre") else None
-        if gutter and gutter.closest("table") == table:
-            table.remove(_GUTTER_CELL).strip_tags("tbody, tr, td, th")
+def drop_line_number_cells(tree: Tree) -> None:
+    """Highlighters put the numbers in one cell and the code in the next, or in a box beside it."""
+    for numbers in tree.classed({"line-numbers-wrapper"}):
+        numbers.extract()
+    for table in dict.fromkeys(block.closest("table") for block in tree.tagged("pre")):
+        cells = table.select("td") if table else []
+        if table and len(cells) == 2 and cells[1].select_one("pre") and _is_gutter(cells[0]):
+            cells[0].extract()
+            table.strip_tags("thead, tbody, tr, td")
             table.tag = "div"
+            for title in table.select("th"):
+                title.add_class("filename").tag = "div"
 
 
-def fence_generator_code(tree: Tree) -> None:
+def _is_gutter(cell: Element) -> bool:
+    numbers = cell.text.split()
+    if not all(number.isdecimal() for number in numbers):
+        return False
+    return cell.matches(_GUTTER_CELL) or bool(numbers and cell.select_one("pre") and not cell.closest("table:has(th)"))
+
+
+def fence_code_without_pre(tree: Tree) -> None:
+    for block in tree.classed(_LINED.keys()):
+        selector, language = next(found for name, found in _LINED.items() if block.has_class(name))
+        if lines := block.select(selector):
+            texts = (line.remove("span.lineno").text.strip("\n").replace("\u200b", "") for line in lines)
+            block.text = "\n".join(texts).replace("\xa0", " ")
+            _make_block(tree, block, language)
     for block in tree.select(tree.generator.code):
-        if block.select_one("pre") is None:
-            lines = block.select("div.line")
-            text = "\n".join(line.text.rstrip("\n") for line in lines) if lines else block.text
-            block.text = text.replace("\xa0", " ").replace("\u200b", "")
-            block.tag = "pre"
-            block.attrs["class"] = f"language-{tree.generator.language}"
+        if block.tag != "pre" and not block.select_one("pre"):
+            block.text = shown_text(block).replace("\xa0", " ").replace("\u200b", "")
+            _make_block(tree, block, tree.generator.language)
+    for diagram in tree.classed({"mermaid"}):
+        if diagram.tag == "div" and not child_elements(diagram):
+            diagram.text = diagram.text.strip("\n").rstrip()
+            _make_block(tree, diagram, "mermaid")
+
+
+def _make_block(tree: Tree, block: Element, language: str) -> None:
+    if block.closest("pre"):
+        block.tag = "span"
+        return
+    tree.rename(block, "pre")
+    if language:
+        block.attrs["data-language"] = language
 
 
 def clean_code_blocks(tree: Tree) -> None:
     for block in tree.tagged("pre"):
-        if block.tag != "pre":
-            continue
-        if span := block.closest("code"):
-            span.tag = "div"
+        if block.tag == "pre":
+            clean_code_block(block)
+
+
+def clean_code_block(block: Element) -> None:
+    """Leaves a `<pre>` with nothing in it but its text."""
+    if span := block.closest("code"):
+        span.tag = "div"
+    markup = block.select(_MARKUP)
+    codes = [element for element in markup if element.tag == "code"]
+    if len(codes) > 1 and all(code.parent == block and language_of(code) for code in codes):
+        _split_variants(block, codes)
+        return
+    language, title = _read_surroundings(block, codes)
+    text = block.text
+    if text.lstrip()[:1].isdecimal() or text.rstrip()[-1:].isdecimal():
+        for number in block.select(_NUMBERS):
+            if re.fullmatch(r"[\d\s]+[.:|]?\s*", number.text):
+                number.extract()
+        text = block.text
+    if len(markup) > len(codes):
+        block.remove(_WIDGETS)
         for inner in block.select("pre"):
             inner.tag = "span"
-        codes = block.select("code")
-        if len(codes) > 1 and all(code.parent == block and _language_of(code) for code in codes):
-            _split_variants(block, codes)
-            continue
-        language = _find_language(block, codes)
-        text = block.text = _text_of(block.remove(_NOT_CODE))
-        if not text.strip():
-            block.tag = "div"
-        block.attrs["class"] = f"language-{language}" if language else ""
+        language = "diff" if _mark_changes(block) else language
+        text = shown_text(block)
+    fence(block, text, language, title)
 
 
-def write_signatures_as_code(tree: Tree) -> None:
-    for term in tree.select(tree.generator.signatures):
-        signature = one_line(term.remove("a.headerlink").text)
-        term.clear()
-        term.append(Element("code", children=[Text(signature)]))
+def fence(block: Element, text: str, language: str, title: str = "") -> None:
+    """Makes an element the code block that holds `text`."""
+    block.text = text
+    block.tag = "pre" if text and not text.isspace() else "div"
+    title = title.replace('"', "'").replace("`", "'").replace("\\", "\\\\")
+    info = f'{language or "text"} title="{title}"' if title else language
+    block.attrs["class"] = f"language-{info.replace(' ', INFO_SPACE)}" if info else ""
 
 
 def _split_variants(block: Element, codes: list[Element]) -> None:
     """One `<pre>` that holds the same example in several languages, of which a browser shows one."""
-    block.replace_with(
-        *(Element("pre", {"class": f"language-{_language_of(code)}"}, [Text(_text_of(code))]) for code in codes)
-    )
+    block.tag = "div"
+    for code in codes:
+        fence(code, shown_text(code), language_of(code) or "")
 
 
-def _text_of(block: Element) -> str:
+def _mark_changes(block: Element) -> bool:
+    """Puts in the signs of a diff where only a class shows them."""
+    changed = block.select_one(f"{_ADDED}, {_REMOVED}")
+    if changed is None or not isinstance(changed.parent, Element):
+        return False
+    for line in child_elements(changed.parent):
+        sign = "+" if line.matches(_ADDED) else "-" if line.matches(_REMOVED) else " "
+        if line.text.strip() or sign != " ":
+            line.text = f"{sign} {line.text}".rstrip(" ")
+    return True
+
+
+def shown_text(block: Element) -> str:
     """The characters that a browser shows, with one newline for each break or line element."""
-    for line in reversed(list(block.iter_elements(("br", "div", "p")))):
-        if line.tag == "br":
-            line.replace_with(Text("\n"))
-            continue
+    for line_break in block.select("br"):
+        line_break.replace_with(Text("\n"))
+    for line in reversed(block.select(_LINES)):
         after = line.next_sibling
-        if not line.text.endswith("\n") and not (isinstance(after, Text) and after.data.startswith("\n")):
+        if line.text.endswith("\n") or (isinstance(after, Text) and after.data.startswith(("\n", "\r"))):
+            continue
+        if line.tag in ("div", "p", "li", "tr") or (isinstance(after, Element) and after.matches(_LINES)):
             line.append(Text("\n"))
     return block.text
 
 
-def _find_language(block: Element, codes: list[Element]) -> str:
-    holders = [*codes[:1], block]
-    while len(holders) < _WRAPPERS + 2 and isinstance(parent := holders[-1].parent, Element) and parent.tag == "div":
-        holders.append(parent)
-    for holder in holders:
-        if (language := _language_of(holder)) is not None:
-            return language
-    return ""
-
-
-def _language_of(element: Element) -> str | None:
-    """None where the element says nothing, and empty where it says that the text is plain."""
-    named = element.attr("data-language") or element.attr("data-lang")
-    return _language_in(f"language-{named}" if named else element.attr("class") or "", element.tag != "div")
-
-
-@functools.lru_cache(maxsize=1024)
-def _language_in(classes: str, bare_names_count: bool) -> str | None:
-    for name in _LANGUAGE_CLASS.findall(classes.lower()):
-        if name not in ("rouge", "code", "wrapper", "container"):
-            return str(_ALIASES.get(name, name))
-    return next((name for name in classes.split() if bare_names_count and name in _BARE_LANGUAGES), None)
+def _read_surroundings(block: Element, codes: list[Element]) -> tuple[str, str]:
+    """The language and the title, from the block or its wrappers. The labels that show them go."""
+    language = language_of(codes[0]) if codes else None
+    title = block.attr("data-title") or block.attr("data-filename") or ""
+    labels = []
+    holder = block
+    for _ in range(_WRAPPERS + 1):
+        language = language_of(holder) if language is None else language
+        parent = holder.parent
+        if not isinstance(parent, Element) or parent.tag not in ("div", "figure") or len(parent) > 8:
+            break
+        label = holder.previous_sibling and first_shown(holder.previous_siblings)
+        if isinstance(label, Element) and label.tag in _LABELS:
+            labels.append(label)
+        holder = parent
+    for label in labels:
+        if label.matches(_TITLES) and not title and not label.select_one("pre"):
+            title = one_line(label.remove(".sr-only").extract().text)
+        elif language and label.text.strip().lower() == language and not label.select_one("strong"):  # a tab's is bold
+            label.extract()
+    return language or "", one_line(title)

@@ -1,92 +1,112 @@
-"""Rules for what stands inside a line: links, images, code spans, math and spaces."""
+"""Rules for what stands inside a line: code spans, emphasis and readings."""
+
+import re
 
 from turbohtml import Element, Text
 
-from sitemill.converter.cleanup.tree import Tree, is_blank
-from sitemill.converter.draft import one_line
-from sitemill.converter.render import VERBATIM
+from sitemill.converter.cleanup.code import clean_code_block, shown_text
+from sitemill.converter.cleanup.tree import Tree, first_shown
 
-_PERMALINK_MARKS = frozenset(("", "¶", "#", "§", "🔗", "\u200b", "⚓", "⚓︎", "\uf0c1"))
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
-
-
-def write_math_as_tex(tree: Tree) -> None:
-    """Typeset math holds its source, or else its text several times over."""
-    for script in tree.tagged("script"):
-        if (script.attr("type") or "").startswith("math/tex"):
-            script.insert_before(_tex(script.text, "display" in (script.attr("type") or "")))
-    for math in tree.tagged("math"):
-        annotation = math.select_one("annotation[encoding='application/x-tex']")
-        if source := annotation.text if annotation else math.attr("alttext"):
-            typeset = math.closest(".katex, mjx-container, .mwe-math-element") or math
-            if typeset.parent:
-                typeset.replace_with(_tex(source, math.attr("display") == "block"))
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_CODE = ("code", "kbd", "samp")
+_EMPHASES = (("b", "strong"), ("i", "em"))
 
 
-def _tex(source: str, display: bool) -> Element:
-    mark = "$$" if display else "$"
-    tex = Element(VERBATIM, children=[Text(mark + one_line(source).replace("<", "< ").replace("<  ", "< ") + mark)])
-    return Element("p", children=[tex]) if display else tex
+def tidy_code_spans(tree: Tree) -> None:
+    """Gives a span the spaces that a browser shows. One that stands alone and has several lines is a block."""
+    for sup in tree.tagged("sup"):
+        if sup.closest("code"):
+            power = sup.text.strip()
+            sup.text = f"^{power}" if power.lstrip("-").isalnum() else f"^({power})"
+    broken = {code for line_break in tree.tagged("br") if (code := line_break.closest("code"))}
+    for code in tree.tagged(*_CODE):
+        text = code.text
+        is_spaced = "\n" in text or "  " in text or "\t" in text or text[:1] == " " or text[-1:] == " "
+        if (is_spaced or (broken and code in broken)) and code.tag in _CODE and code.parent:
+            _tidy_span(code, text, code in broken)
 
 
-def resolve_images(tree: Tree) -> None:
-    """Takes a lazy image's real source. One that has no address to show leaves its description."""
-    for image in tree.tagged("img"):
-        sources = [image.attr(name) for name in _LAZY_SOURCES] + (image.attr("srcset") or "").split()[:1]
-        address = next(filter(None, (tree.links.written(source.rstrip(",")) for source in sources if source)), None)
-        description = one_line(image.attr("alt") or "")
-        if not image.parent:
-            continue
-        if address:
-            image.replace_with(Element("img", {"src": address, "alt": description}))
-        else:
-            image.replace_with(Text(f"(image: {description})" if description else ""))
+def _tidy_span(code: Element, text: str, is_broken: bool) -> None:
+    has_lines = "\n" in text.strip()
+    preformatted = has_lines and code.matches(
+        "[class*=language-], .hljs, [style*=white-space], [class*=whitespace-pre]"
+    )
+    if preformatted and _stands_alone(code):
+        clean_code_block(code.wrap(Element("pre")))
+        return
+    if len(code) == 1 and isinstance(only := code[0], Text):
+        only.data = _SPACES.sub(" ", text)
+    else:
+        _collapse_spaces(code)
+    if is_broken and _stands_alone(code):
+        code.text = "\n".join(line.strip(" ") for line in shown_text(code).split("\n")).replace("\xa0", " ")
+        clean_code_block(code.wrap(Element("pre")))
+        return
+    nodes = [node for node in code.descendants if isinstance(node, Text) and node.data]
+    if nodes and nodes[0].data[0] == " ":
+        nodes[0].data = nodes[0].data[1:]
+        code.insert_before(Text(" "))
+    if nodes and nodes[-1].data[-1:] == " ":
+        nodes[-1].data = nodes[-1].data[:-1]
+        code.insert_after(Text(" "))
 
 
-def resolve_links(tree: Tree) -> None:
-    """Makes links absolute. Permalinks and empty links go, and one that leads nowhere leaves its text."""
-    written = tree.links.written
-    for link in tree.root.select("a"):
-        reference = link.attr("href")
-        if reference is None:
-            continue
-        text = link.text
-        if text.strip() in _PERMALINK_MARKS and ("#" in reference or not text.strip()) and not link.select_one("img"):
-            link.replace_with(Text(" " if text.isspace() else ""))
-        elif (address := written(reference)) is None or (reference[:1] == "#" and link.closest(_HEADINGS)):
-            link.tag = "span"
-        else:
-            attributes = link.attrs
-            attributes["href"] = address
-            if "title" in attributes:
-                del attributes["title"]
-    for heading in tree.tagged("h1", "h2", "h3", "h4", "h5", "h6"):
-        if card := heading.closest("a"):
-            _move_link_into(heading, card)
+def _collapse_spaces(code: Element) -> None:
+    after_space = False
+    for node in code.descendants:
+        if isinstance(node, Text):
+            text = _SPACES.sub(" ", node.data)
+            node.data = text = text.removeprefix(" ") if after_space else text
+            after_space = text.endswith(" ") or (after_space and not text)
+        elif isinstance(node, Element) and node.tag == "br":
+            after_space = True
 
 
-def _move_link_into(heading: Element, card: Element) -> None:
-    """A link cannot hold blocks in Markdown, so a card's link goes on its heading."""
-    if (address := card.attr("href")) and not is_blank(heading):
-        heading.wrap_children(Element("a", {"href": address}))
-    card.tag = "div"
+def _stands_alone(code: Element) -> bool:
+    if not isinstance(code.parent, Element) or code.parent.tag not in ("p", "div", "blockquote", "figure", "body"):
+        return False
+    return not (code.closest("td, th") or first_shown(code.previous_siblings) or first_shown(code.next_siblings))
 
 
 def lift_links_out_of_code(tree: Tree) -> None:
     """A code span cannot hold a link, but a link can hold a code span."""
-    for link in tree.select("code > a[href]:first-child"):
+    links = tree.select("code > a[href]:first-child") if tree.tagged("code") else ()
+    for link in links:
         code = link.parent
-        if link.previous_sibling or not isinstance(code, Element):
+        if link.previous_sibling or not isinstance(code, Element) or code.closest("a"):
             continue
         if link.next_sibling is None or code.text.startswith(link.text + "("):  # the whole span, or a signature's name
             link.unwrap()
             code.wrap(link)
+    if links:
+        tree.root.strip_tags("code a")
 
 
 def join_adjacent_code(tree: Tree) -> None:
     """Two code spans with nothing between them would read as one with backticks inside."""
-    for code in tree.select("code + code"):
+    for code in tree.tagged(*_CODE):
         before = code.previous_sibling
-        if isinstance(before, Element):
+        if isinstance(before, Element) and before.tag in _CODE:
             before.append(code)
+
+
+def join_emphasis(tree: Tree) -> None:
+    """Markdown's marks neither nest in their own kind nor follow it without a gap."""
+    for kind in _EMPHASES:
+        selector = ", ".join(kind)
+        for element in tree.tagged(*kind):
+            before, parent = element.previous_sibling, element.parent
+            if isinstance(before, Element) and before.tag in kind:
+                before.append(element)
+                element.tag = "span"
+            elif isinstance(parent, Element) and parent.closest(selector):
+                element.tag = "span"
+
+
+def bracket_readings(tree: Tree) -> None:
+    """A ruby annotation would run into the word that it stands above."""
+    for bracket in tree.tagged("rp"):
+        bracket.extract()
+    for reading in tree.tagged("rt"):
+        reading.text = f"({reading.text.strip()})" if reading.text.strip() else ""
+        reading.tag = "span"

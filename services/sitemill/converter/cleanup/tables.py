@@ -5,13 +5,10 @@ from collections.abc import Iterable
 
 from turbohtml import Axis, Element, Node, Text
 
-from sitemill.converter.cleanup.tree import Tree, embolden, is_blank
+from sitemill.converter.cleanup.tree import BLOCKS, Tree, embolden, is_blank
 from sitemill.converter.draft import one_line
 
-_BLOCKS = {
-    "p", "div", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", "section", "figure", "figcaption",
-    "details", "summary", "hr", "h1", "h2", "h3", "h4", "h5", "h6",
-}  # fmt: skip
+_ARIA_CELLS = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 _MOST_COLUMNS = 100
 _REPEATED_LENGTH = 200
 """A cell that spans rows is repeated in each, unless it is longer than this."""
@@ -19,8 +16,30 @@ _REPEATED_LENGTH = 200
 Row = list[Element]
 
 
+def build_aria_tables(tree: Tree) -> None:
+    for grid in reversed(tree.with_roles):
+        if grid.tag == "table" or grid.attr("role") not in ("table", "grid", "treegrid") or grid.select_one("table"):
+            continue
+        rows = [row for row in grid.select("[role=row]") if row.select_one(_ARIA_CELLS)]
+        if not rows:
+            continue
+        table = Element("table")
+        grid.append(table)
+        for row in rows:
+            cells = row.select(_ARIA_CELLS)
+            table.append(line := Element("tr"))
+            line.extend(cells)
+            for cell in cells:
+                cell.tag = "th" if cell.attr("role") == "columnheader" else "td"
+                for span in ("colspan", "rowspan"):
+                    if count := cell.attr(f"aria-{span}"):
+                        cell.attrs[span] = count
+        tree.rename(table, "table")
+
+
 def build_grids(tree: Tree) -> None:
-    for grid in tree.select(tree.generator.grids):
+    """Javadoc's tables are one `<div>` a cell, the first of which are the header."""
+    for grid in tree.classed({"summary-table", "details-table"}):
         cells = grid.find_all("div", axis=Axis.CHILDREN)
         width = next((index for index, cell in enumerate(cells) if not cell.has_class("table-header")), len(cells))
         if not width or grid.tag == "table":
@@ -35,7 +54,7 @@ def build_grids(tree: Tree) -> None:
             tree.rename(grid, "table")
         else:  # regular as it stands
             grid.tag = "table"
-            _flatten_cells(grid)
+            _flatten_cells(tree, grid)
 
 
 def regularise_tables(tree: Tree) -> None:
@@ -47,17 +66,27 @@ def regularise_tables(tree: Tree) -> None:
             table.insert_before(caption)
         rows = [row.find_all(["td", "th"], axis=Axis.CHILDREN) for row in _rows_of(table)]
         rows = [row for row in rows if row]
+        if len(rows) > 2 and len(rows[0]) == 1 < len(rows[1]) and _is_header(rows[1]):  # a title across the table
+            title = rows.pop(0)[0]
+            row, title.tag = title.parent, "div"
+            table.insert_before(title)
+            embolden(title)
+            if row:
+                row.extract()
         headed = bool(rows) and _is_header(rows[0])
         if _is_layout(table, rows, headed):
             _unwrap(table, rows, headed)
             continue
-        _flatten_cells(table)
-        if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan]"):
+        _flatten_cells(tree, table)
+        if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan], tfoot, tr:empty"):
             _rebuild(table, _spread(rows), headed)
 
 
 def _rows_of(table: Element) -> list[Element]:
+    """In the order that a browser shows them, which has the foot last."""
     rows = table.select("tr")
+    if table.select_one("tfoot"):
+        rows.sort(key=lambda row: row.matches("tfoot > tr"))
     return [row for row in rows if row.closest("table") == table] if table.select_one("table") else rows
 
 
@@ -99,14 +128,19 @@ def _unwrap(table: Element, rows: list[Row], headed: bool) -> None:
     table.tag = "div"
 
 
-def _flatten_cells(table: Element) -> None:
+def _flatten_cells(tree: Tree, table: Element) -> None:
     """Turns the blocks in each cell into lines."""
-    for block in list(table.iter_elements(_BLOCKS)):
+    for items in table.select("ol"):
+        for number, item in enumerate(items.find_all("li", axis=Axis.CHILDREN), _span(items, "start", 0)):
+            (item.select_one(":scope > p:first-child") or item).insert(0, Text(f"{number}. "))
+    for block in list(table.iter_elements(BLOCKS)):
         before, after = block.previous_sibling, block.next_sibling
         if before and _shows_inline(block.previous_siblings) and not is_blank(block):
-            block.insert_before(Element("br"))
+            block.insert_before(line_break := Element("br"))
+            tree.rename(line_break, "br")
         if after and _shows_inline(block.next_siblings, until_block=True):
-            block.insert_after(Element("br"))
+            block.insert_after(line_break := Element("br"))
+            tree.rename(line_break, "br")
         block.tag = "code" if block.tag == "pre" else "span"
         if block.tag == "code":
             block.text = block.text.strip("\n")
@@ -115,7 +149,7 @@ def _flatten_cells(table: Element) -> None:
 def _shows_inline(siblings: Iterable[Node], until_block: bool = False) -> bool:
     """Whether the nearest of these siblings that shows anything needs a break to set it apart."""
     for sibling in siblings:
-        if isinstance(sibling, Element) and (sibling.tag == "br" or (until_block and sibling.tag in _BLOCKS)):
+        if isinstance(sibling, Element) and (sibling.tag == "br" or (until_block and sibling.tag in BLOCKS)):
             return False
         if not is_blank(sibling):
             return True

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.support.cluster import cluster  # noqa: F401
 from tests.support.crawler import COMMAND
 from tests.support.gateway import LoneGateway
 

@@ -91,3 +91,14 @@ def test_a_publication_under_way_is_waited_for(gateway, site, tmp_path):
         gateway.publish(site, job)
         process.communicate()
     assert (process.returncode, files(tmp_path / "output")) == (0, published(gateway))
+
+
+def test_section_indexes_and_bundle_parts_come_and_go(sitemill, gateway, web, tmp_path):
+    site = web.site(linked(*(f"/{section}/{n}" for section in ("guide", "api") for n in range(8))))
+    counts = []
+    for options in ({"max_index_tokens": 100, "max_bundle_tokens": 200}, {}):
+        gateway.publish(site, **options)
+        assert sitemill("pull", "docs").returncode == 0
+        assert files(tmp_path / "output") == published(gateway)
+        counts.append(len(published(gateway)))
+    assert counts[0] > counts[1]

@@ -1,4 +1,6 @@
 import base64
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -6,8 +8,14 @@ from sitemill.gateway import jobs
 from sitemill.gateway.openapi import ROUTES
 from sitemill_shared.messages import JobCancelled, JobSubmitted
 from sitemill_shared.options import DECLARED
+from tests.support.cluster import wait_until
 
 LOCAL = [name for name, declared in DECLARED.items() if declared.local]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def everything_kept(gateway):
@@ -113,6 +121,25 @@ def test_a_refusal_quotes_no_secret(gateway, given):
     reply = gateway.ask("POST", "/v1/jobs", {"urls": "site.test", **given})
     assert reply.status == 422
     assert "hunter2" not in reply.body.decode() + everything_kept(gateway)
+
+
+def test_a_malformed_header_is_neither_quoted_nor_logged(gateway, caplog):
+    with socket.create_connection(("127.0.0.1", gateway.port)) as connection:
+        connection.sendall(b"GET /v1/jobs HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer hunter2\r\r\n\r\n")
+        with connection.makefile("rb") as stream:
+            answer = stream.read().decode()
+    assert (answer.split()[1], "hunter2" in answer + caplog.text) == ("400", False)
+
+
+def test_a_request_under_way_is_answered_before_the_gateway_stops(gateway):
+    gateway.outbox.down = True
+    with ThreadPoolExecutor() as threads:
+        submitting = threads.submit(gateway.submit)
+        wait_until(lambda: gateway.outbox.sent, "the job to be sent")
+        threads.submit(gateway.stop)
+        wait_until(lambda: not listens(gateway.port), "the port to close")
+        gateway.outbox.down = False
+        assert submitting.result().name == "docs"
 
 
 def test_secrets_are_refused_without_a_key(gateway):

@@ -2,6 +2,8 @@
 
 import argparse
 import asyncio
+import time
+from datetime import datetime
 from typing import NamedTuple
 
 from sitemill.cli.client import Client, GatewayError
@@ -23,8 +25,9 @@ class FailedUrl(NamedTuple):
 
 async def follow(client: Client, job: JobStatus, given: argparse.Namespace) -> Exit:
     """Takes the flags of `flags.add_reporting`. However the wait ends, the job is left alone."""
+    elapsed = 0 if job.state is State.QUEUED else time.time() - datetime.fromisoformat(job.submitted).timestamp()
     try:
-        with Reporter(given) as reporter:
+        with Reporter(given, max(elapsed, 0)) as reporter:
             client.be_patient(_PATIENCE_SECONDS, reporter.log)
             job = await _wait(client, job, reporter)
     except (asyncio.CancelledError, GatewayError):

@@ -8,7 +8,7 @@ from sitemill.cli.flags import CLUSTER_SETTINGS, add_reporting
 from sitemill.cli.parser import Parser
 from sitemill.cli.terminal import printable, write_json, write_text
 from sitemill.cli.units import count, size
-from sitemill_shared.errors import OptionError
+from sitemill_shared.errors import OptionError, OutputError
 from sitemill_shared.options import DEFAULTS, Options
 
 
@@ -33,10 +33,10 @@ def run(given: argparse.Namespace) -> Exit:
     from sitemill.cli.operands import site_name
     from sitemill.cli.reporter import Reporter
     from sitemill.runtime.workspace import Workspace
-    from sitemill_shared.errors import OutputError
+    from sitemill_shared.store import is_bucket
 
     name = site_name(given.name)
-    if "://" in given.folder:
+    if is_bucket(given.folder) or "://" in given.folder:
         raise OptionError("output", "'sitemill pull' writes to a folder")
     workspace = Workspace(Options(output=given.folder))
     folder = workspace.site.output.location

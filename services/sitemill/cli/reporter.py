@@ -30,13 +30,13 @@ _FRAME_SECONDS = 0.125
 class Reporter:
     """Shows progress from a thread of its own while its block runs, so the crawl only hands over its latest counts."""
 
-    def __init__(self, given: argparse.Namespace) -> None:
-        """Takes the flags of `flags.add_reporting`."""
+    def __init__(self, given: argparse.Namespace, elapsed: float = 0.0) -> None:
+        """Takes the flags of `flags.add_reporting`, and the seconds for which the crawl has been going already."""
         self.log = Log(self._write_event)
         self._json, self._silent = given.json, given.silent
         self._level = logging.ERROR if given.silent else logging.DEBUG if given.verbose else logging.INFO
         self._progress = Progress()
-        self._started = time.monotonic()
+        self._started = time.monotonic() - elapsed
         self._ended = threading.Event()
         self._screen = threading.Lock()
         self._live: LiveProgress | None = None

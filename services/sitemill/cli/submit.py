@@ -24,7 +24,9 @@ def declare(parser: Parser) -> None:
     job.add_argument("--name", metavar="NAME", help="What the site is published as. Default: its host.")
     add_wait(job)
     add_options(parser, lambda declared: not declared.local)
-    add_reporting(parser)
+    (urls,) = (action for action in parser.sections()["Sources"] if action.dest == "urls")
+    urls.help = "Start URL or glob. No scheme means https. Repeatable."
+    add_reporting(parser, json="Print the job as JSON; with --wait, the summary.")
 
 
 def run(given: argparse.Namespace) -> Exit:

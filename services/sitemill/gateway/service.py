@@ -1,9 +1,10 @@
 """The gateway: an HTTP server that lets in only who has the token, and turns every error into a JSON answer."""
 
 import asyncio
+import contextlib
+import functools
 import hashlib
 import hmac
-import logging
 import os
 import traceback
 from collections.abc import Callable
@@ -65,17 +66,12 @@ class Gateway:
         app.on_response_prepare.append(_before_headers)
         app.router.add_get(HEALTH, _health)
         app.add_routes(web.route(route.method, route.path, self._handler(route)) for route in ROUTES)
-        unheard = logging.Logger("gateway", logging.CRITICAL)  # aiohttp would log a malformed request's headers
-        runner = web.AppRunner(app, access_log=None, logger=unheard, shutdown_timeout=_DRAIN_SECONDS)
+        runner = web.AppRunner(app, shutdown_timeout=_DRAIN_SECONDS)
         await runner.setup()
         try:
-            try:
-                await web.TCPSite(runner, host, port).start()
-            except OSError as error:
-                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-                raise SitemillError(f"Cannot listen on port {port} of {host}: {cause}.") from None
-            self._log.info("listening", port=runner.addresses[0][1])
-            await asyncio.Future()
+            with contextlib.closing(await _listen(runner, host, port)) as listener:
+                self._log.info("listening", port=listener.sockets[0].getsockname()[1])
+                await asyncio.Future()
         finally:
             await runner.cleanup()
 
@@ -126,6 +122,29 @@ class Gateway:
         places = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
         self._log.error("request failed", error=type(error).__name__, at=places)
         return Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, "The gateway failed; its log says where.")
+
+
+class _Connection(web.RequestHandler):
+    """aiohttp quotes a malformed request in its answer and its log, and the bad line may hold the token."""
+
+    def handle_error(
+        self, request: web.BaseRequest, status: int = 500, exc: BaseException | None = None, message: str | None = None
+    ) -> web.StreamResponse:
+        return super().handle_error(request, status, message="The request is not valid HTTP.")
+
+    def log_exception(self, *arguments: object, **keywords: object) -> None:
+        pass
+
+
+async def _listen(runner: web.AppRunner, host: str, port: int) -> asyncio.Server:
+    loop, server = asyncio.get_running_loop(), runner.server
+    assert server
+    connection = functools.partial(_Connection, server, loop=loop, access_log=None)  # type: ignore[arg-type]
+    try:
+        return await loop.create_server(connection, host, port)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise SitemillError(f"Cannot listen on port {port} of {host}: {cause}.") from None
 
 
 def _digest(token: str) -> bytes:

@@ -56,11 +56,14 @@ class S3:
         }
 
     def serves(self) -> bool:
-        """Whether a file can be stored, which also makes the bucket, and the S3 port turns away those with no key."""
+        """Whether files can be stored, which also makes the bucket, and the S3 port turns away those with no key.
+
+        SeaweedFS 4.18 takes a first file at once, and then no more until it has run for 15 seconds.
+        """
         probe = f"/buckets/{_BUCKET}/probe"
         return (
             self._ask("s3", "GET", f"/{_BUCKET}") == 403
-            and self._ask("filer", "PUT", probe, bytes(4096)) < 300
+            and all(self._ask("filer", "PUT", probe, bytes(4096)) < 300 for _ in range(2))
             and self._ask("filer", "DELETE", probe) < 300
         )
 

@@ -8,6 +8,29 @@ from sitemill_shared.messages import Record
 from sitemill_shared.packing import compress, decompress
 
 
+class Step(Record, frozen=True, array_like=True):
+    """One entry on the way down a menu or a breadcrumb trail."""
+
+    label: str
+    url: str = ""
+    """A crawl key; empty for a caption that is no page."""
+    place: bytes = b""
+    """Sorts it among the entries beside it; empty in breadcrumbs."""
+
+
+class Navigation(Record, frozen=True):
+    """Where a page says that it stands in its site. The rest of a menu is not kept: the other pages tell that."""
+
+    trail: tuple[Step, ...] = ()
+    """From the top of the site's menu down to the page's own entry."""
+    scope: str = ""
+    """The folder, as a URL, that this menu is the table of contents of, if it is one."""
+    crumbs: tuple[Step, ...] = ()
+    """The page's ancestors by its breadcrumbs or its "up" link, the nearest last."""
+    next: str = ""
+    """The crawl key of the page to read next."""
+
+
 class Page(Record, frozen=True):
     """One page before repeated blocks are removed. Publishing reads it twice, and unpacks the text only when needed."""
 
@@ -35,6 +58,7 @@ class Page(Record, frozen=True):
     """The content's bounds are known for sure, so no repeated block is removed from it."""
     unmatched: tuple[str, ...] = ()
     """The names of the selector options that matched nothing on it."""
+    navigation: Navigation | None = None
 
     @property
     def markdown(self) -> str:

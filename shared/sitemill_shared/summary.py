@@ -8,6 +8,10 @@ from sitemill_shared.ledger import SitemapFailure
 from sitemill_shared.messages import Job
 from sitemill_shared.reasons import Reason, Status
 
+SECTION_INDEXES = "section indexes"
+BUNDLE_PARTS = "llms-full.txt parts"
+"""With the artifacts' names, the keys of `Summary.sizes`."""
+
 
 class Change(StrEnum):
     """How a page differs from the earlier output."""

@@ -7,23 +7,47 @@ import unicodedata
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from sitemill_shared.manifest import MANIFEST, SUMMARY
+from sitemill_shared.paths import folder_of
 from sitemill_shared.urls import split_origin
 
 INDEX = "llms.txt"
 BUNDLE = "llms-full.txt"
-MANIFEST = "manifest.jsonl"
-SUMMARY = "summary.json"
 
 _SEGMENT_BYTES = 150
 _FOLDER_BYTES = 600  # S3 allows a key 1,024 bytes, the user's prefix included
 _PLAIN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,140}(?<!\.)")
 _PAGE_SUFFIX = re.compile(r"(?<=.)\.(?:x?html?|md|markdown)$", re.IGNORECASE)
+_ARTIFACT = re.compile(r"llms(?:-full(?:-\d+)?)?\.txt")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?=\.|$)", re.IGNORECASE)
 
 
 def fold(path: str) -> str:
     """Equal for paths that some file system takes for one."""
     return path.lower() if path.isascii() else unicodedata.normalize("NFKC", path.upper()).casefold()
+
+
+def part_name(number: int) -> str:
+    return f"llms-full-{number}.txt"
+
+
+def is_artifact(path: str) -> bool:
+    """Whether a path is named like an index, the bundle or one of its parts."""
+    return _ARTIFACT.fullmatch(path.rpartition("/")[2]) is not None
+
+
+def index_folder(label: str, number: int) -> str:
+    """For the index of a section that has no folder of its own."""
+    name = "-".join(re.findall(r"[^\W_]+", label.lower()))[:40].rstrip("-") or "section"
+    return _folder(f"/llms/{name}-{number}" if number > 1 else f"/llms/{name}")
+
+
+def relative_path(path: str, start: str) -> str:
+    """The way to one file of the output from another."""
+    folder, climb = folder_of(start), ""
+    while not path.startswith(folder):
+        folder, climb = folder_of(folder), climb + "../"
+    return climb + path[len(folder) :]
 
 
 def assign_paths(urls: Sequence[str], host_folders: bool = False) -> list[str]:
@@ -69,7 +93,7 @@ def _folder(path: str) -> str:
     """No folder is named like a page or an artifact, so a name is never needed for both a file and a folder."""
     folder = ""
     for segment in map(_segment, path.split("/")[1:]):
-        if fold(segment).endswith(".md") or fold(segment) in (INDEX, BUNDLE, MANIFEST, SUMMARY):
+        if fold(segment).endswith(".md") or fold(segment) in (MANIFEST, SUMMARY) or is_artifact(fold(segment)):
             segment += "_"
         if len(f"{folder}{segment}".encode()) > _FOLDER_BYTES:
             return f"{folder}{_mark(path)}/"

@@ -7,18 +7,19 @@ from typing import NamedTuple
 import msgspec
 
 from sitemill.aggregator.index import INTRODUCTION
-from sitemill.aggregator.manifest import ManifestLine, read_manifest
-from sitemill.aggregator.names import BUNDLE, INDEX, MANIFEST, SUMMARY, fold
+from sitemill.aggregator.manifest import read_manifest
+from sitemill.aggregator.names import BUNDLE, INDEX, fold, is_artifact
 from sitemill.aggregator.plan import Plan, PlannedPage, StoredFile
 from sitemill.aggregator.prose import one_line
-from sitemill.aggregator.rendering import Artifact, render
+from sitemill.aggregator.rendering import Artifact, later_files, render
 from sitemill.aggregator.selection import start_names
 from sitemill.aggregator.spool import Shelf
 from sitemill.aggregator.writing import complete_pending
 from sitemill_shared.errors import OutputError
+from sitemill_shared.manifest import MANIFEST, SUMMARY, ManifestLine
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Status
-from sitemill_shared.store import Site, Store
+from sitemill_shared.store import KeyAbsent, Site, Store
 from sitemill_shared.summary import Change
 from sitemill_shared.urls import public_url
 
@@ -73,7 +74,7 @@ def _could_be_ours(output: Store, name: str, claim: _Claim | None) -> bool:
     try:
         with output.open(name) as file:
             opening = file.read(65_536)
-    except OutputError:
+    except KeyAbsent:
         return True
     if name == MANIFEST:
         return next(read_manifest(output), None) is not None
@@ -126,23 +127,29 @@ def reconcile(output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf,
     if count >= _GUARDED_PAGES and 2 * gone > count and not replace:
         raise _refusal(f"This run would remove {gone:,} of the {count:,} pages in {output.location}")
 
-    for name in (INDEX, BUNDLE):
-        if claim and name in claim.files and name in listing.sizes:
-            if name in plan.artifacts:
-                plan.stored[name] = StoredFile(claim.files[name], listing.sizes[name])
-            elif _sha256(output, name).hex() == claim.files[name]:
-                plan.deletes.append(name)
+    names = set(plan.files)
+    written_to = set(map(listing.find, names))
+    for name, sha256 in claim.files.items() if claim else ():
+        if not (is_artifact(name) and (found := listing.find(name))):
+            continue
+        if name in names:
+            plan.stored[name] = StoredFile(sha256, listing.sizes[found])
+        elif found in written_to:  # only the case of its folder has changed
+            owned[found] = b""
+        elif _sha256(output, found).hex() == sha256:
+            plan.deletes.append(found)
+        else:
+            plan.warnings.append(f"{one_line(name)} is no longer written, but was left because it has been edited.")
     for path in stale:
         if _sha256(output, path) == owned[path]:
             plan.deletes.append(path)
         else:
             plan.warnings.append(f"{one_line(path)} is no longer a page, but was left because it has been edited.")
 
-    names = [name for name in (INDEX, BUNDLE) if name in plan.artifacts]
     _refuse_folders(output, listing, {*paths, *names, MANIFEST, SUMMARY})
-    plan.obstacles = sorted(folder for folder in _folders(paths) if folder in listing.sizes)
-    foreign = {path for path in paths if (found := listing.find(path)) and found not in owned}
-    foreign.update(name for name in names if name not in plan.stored and listing.find(name))
+    plan.obstacles = sorted(folder for folder in _folders([*paths, *names]) if folder in listing.sizes)
+    unclaimed = (*paths, *(name for name in names if name not in plan.stored))
+    foreign = {path for path in unclaimed if (found := listing.find(path)) and found not in owned}
     foreign -= _already_right(output, foreign, plan, pages, shelf)
     foreign.update(name for name in (MANIFEST, SUMMARY) if not _could_be_ours(output, name, claim))
     if (foreign or plan.obstacles) and not replace:
@@ -189,12 +196,16 @@ def _already_right(output: Store, paths: set[str], plan: Plan, pages: list[Plann
     if not paths:
         return set()
     right = set()
-    artifacts = {name: Artifact() for name in (INDEX, BUNDLE) if name in paths}
-    needed = pages if artifacts else [page for page in pages if page.path in paths]
-    for planned, page in render(plan, needed, shelf, artifacts):
+    artifacts = {BUNDLE: Artifact()} if BUNDLE in paths else {}
+    needed = pages if artifacts or plan.local_links else [page for page in pages if page.path in paths]
+    for planned, page in render(plan, needed, shelf, artifacts.get(BUNDLE)):
         if planned.path in paths and output.read(planned.path) == page.file():
             planned.in_place = True
             right.add(planned.path)
+    for name, fill in later_files(plan, pages, shelf):
+        if name in paths:
+            fill(artifacts.setdefault(name, Artifact()))
+            artifacts[name].end()
     for name, artifact in artifacts.items():
         written = artifact.end()
         if _sha256(output, name).hex() == written.sha256:
@@ -204,13 +215,13 @@ def _already_right(output: Store, paths: set[str], plan: Plan, pages: list[Plann
 
 
 def _sha256(output: Store, key: str) -> bytes:
-    """Empty for what cannot be read, such as a broken link."""
+    """Empty for what is not there, such as the target of a broken link."""
     digest = hashlib.sha256()
     try:
         with output.open(key) as file:
             while chunk := file.read(1 << 20):
                 digest.update(chunk)
-    except OutputError:
+    except KeyAbsent:
         return b""
     return digest.digest()
 

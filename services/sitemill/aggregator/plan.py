@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sitemill.aggregator.manifest import ManifestLine
+from sitemill.aggregator.names import BUNDLE, part_name
 from sitemill_shared.errors import OutputError
 from sitemill_shared.ledger import run_key
+from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.messages import Job
 from sitemill_shared.packing import read_records, write_records
 from sitemill_shared.store import Store
 
-_FORMAT = 1
+_FORMAT = 2
 _PENDING = "pending"
 """Names the job whose plan is stored and not yet carried out."""
 _PLAN = "plan"
@@ -29,7 +30,10 @@ class PlannedPage(msgspec.Struct, array_like=True, gc=False):
     """It failed now, and this is its earlier record."""
     title: str = ""
     path: str = ""
-    section: str = ""
+    heading: str = ""
+    """Its title without the site's name, if the record's has that."""
+    description: str | None = None
+    """Set only if the record has none that will do."""
     shared_description: bool = False
     """Other pages have the same meta description, so it says nothing about this one."""
     earlier: bytes = b""
@@ -45,17 +49,46 @@ class StoredFile(msgspec.Struct, frozen=True):
     size: int
 
 
+class IndexLink(msgspec.Struct, frozen=True):
+    """A line of an index that leads to another index, or to a part of the bundle."""
+
+    title: str
+    path: str
+    description: str
+
+
+class IndexSection(msgspec.Struct, frozen=True):
+    name: str
+    items: list[IndexLink | tuple[int, int]]
+    """A pair is a slice of the plan's pages."""
+
+
+class IndexFile(msgspec.Struct, frozen=True):
+    path: str
+    title: str
+    description: str
+    sections: list[IndexSection]
+
+
 class Plan(msgspec.Struct, kw_only=True):
     format: int = _FORMAT
     job: Job
     urls: tuple[str, ...]
     artifacts: tuple[str, ...]
     origin: str | None
+    base_url: str | None
+    local_links: bool
     site_name: str
     description: str
     repeats: frozenset[bytes]
     duplicates: dict[str, str]
     """Each merged URL, and the one saved in its place."""
+    redirects: dict[str, str] = {}
+    """Kept for local links only."""
+    parts: list[tuple[int, int]] = []
+    """The slice of the pages in each part of the bundle."""
+    indexes: list[IndexFile] = []
+    """Each after those that it links to, so llms.txt is last."""
     stored: dict[str, StoredFile] = {}
     """The artifacts other than pages, as they stand in the output."""
     removed: list[ManifestLine] = []
@@ -64,6 +97,12 @@ class Plan(msgspec.Struct, kw_only=True):
     """Deleted before the writes, which need their names."""
     deletes: list[str] = []
     warnings: list[str] = []
+
+    @property
+    def files(self) -> list[str]:
+        """All that is written besides the pages, the manifest and the summary."""
+        parts = [part_name(number) for number in range(1, len(self.parts) + 1)]
+        return [*{BUNDLE} & {*self.artifacts}, *parts, *(index.path for index in self.indexes)]
 
 
 def store_plan(state: Store, plan: Plan, pages: list[PlannedPage]) -> None:

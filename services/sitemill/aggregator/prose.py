@@ -1,6 +1,7 @@
 """Moves single lines between plain text and Markdown."""
 
 import re
+from collections.abc import Iterator
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
 _MARKUP = re.compile(r"[\\`*\[\]<]|&(?=#?\w+;)|~(?=~)|_(?:(?<![^\W_]_)|(?![^\W_]))")
@@ -8,6 +9,7 @@ _BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |--|$)))|(?<= 
 _TARGET = r"\]\((?:\\.|[^()\\]|\([^()]*\))*\)"
 _INLINE = re.compile(rf"\\([^\w\s]|_)|`([^`]*)`|!\[[^\[\]]*{_TARGET}|{_TARGET}|[\[*]")
 _NOT_PROSE = re.compile(r"\s|[#>|<]|[-*+] |\d+[.)] |```|~~~|\$\$|---")
+_LINK_TEXT = re.compile(r"\[([^\[\]]*)\]\(")
 _NOT_WORD = re.compile(r"[\W_]+")
 _LINE_LENGTH = 200
 
@@ -43,13 +45,13 @@ def letters(text: str) -> str:
     return _NOT_WORD.sub("", text).casefold()
 
 
-def first_paragraph(markdown: str) -> str:
-    """One plain line from the first paragraph that is neither in code nor only links."""
+def paragraphs(markdown: str) -> Iterator[str]:
+    """One plain line from each paragraph that is neither in code nor mostly links."""
     fenced = False
     for block in markdown.split("\n\n"):
-        if not fenced and not _NOT_PROSE.match(block) and not (block.startswith("[") and block.endswith(")")):
+        if not fenced and not _NOT_PROSE.match(block):
             line = plain(block[: 10 * _LINE_LENGTH])
-            if line:
-                return shortened(line)
-        fenced ^= sum(line.lstrip().startswith(("```", "~~~")) for line in block.split("\n")) % 2 == 1
-    return ""
+            if 2 * sum(map(len, _LINK_TEXT.findall(block))) < len(line):
+                yield shortened(line)
+        if "```" in block or "~~~" in block:
+            fenced ^= sum(line.lstrip().startswith(("```", "~~~")) for line in block.split("\n")) % 2 == 1

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sitemill.aggregator.manifest import ManifestLine, read_manifest
+from sitemill.aggregator.descriptions import description_of
+from sitemill.aggregator.local_links import LocalLinks, local_links
+from sitemill.aggregator.manifest import read_manifest
 from sitemill.aggregator.plan import Plan, PlannedPage, read_plan
-from sitemill.aggregator.rendering import FinishedPage, finish_page
+from sitemill.aggregator.rendering import finish_page
 from sitemill.aggregator.spool import Finder
+from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.messages import Job
 from sitemill_shared.packing import unpack_links
 from sitemill_shared.pages import Page
@@ -27,15 +30,18 @@ class PublishedPage:
     _planned: PlannedPage = field(repr=False, compare=False)
     _plan: Plan = field(repr=False, compare=False)
     _finder: Finder = field(repr=False, compare=False)
+    _links: LocalLinks | None = field(repr=False, compare=False)
 
     @property
     def content(self) -> str:
         """The final Markdown, without front matter."""
-        return self._finished().text.decode()
+        page = finish_page(self._page(), self._planned, self._plan.repeats, self._plan.origin)
+        page.localise(self._planned, self._links)
+        return page.text.decode()
 
     @property
     def description(self) -> str:
-        return self._finished().description
+        return description_of(self._page(), self._planned)
 
     @property
     def keywords(self) -> tuple[str, ...]:
@@ -55,14 +61,12 @@ class PublishedPage:
     def _page(self) -> Page:
         return self._finder.page(self._planned.digest)
 
-    def _finished(self) -> FinishedPage:
-        return finish_page(self._page(), self._planned, self._plan.repeats, self._plan.origin)
-
 
 def read_published(site: Site, job: Job) -> Sequence[PublishedPage]:
     """The pages of the site's latest published job, in the order of llms.txt."""
     plan, pages = read_plan(site.state, job)
     finder = Finder(site.state)
+    links = local_links(plan, pages)
     with_files = "markdown" in plan.artifacts
     return [
         PublishedPage(
@@ -73,6 +77,7 @@ def read_published(site: Site, job: Job) -> Sequence[PublishedPage]:
             page,
             plan,
             finder,
+            links,
         )
         for page in pages
     ]

@@ -1,14 +1,16 @@
-"""Gives a page its final text, and streams the pages into llms.txt and llms-full.txt."""
+"""Gives a page its final text, and streams the pages into the bundle and the indexes."""
 
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from sitemill.aggregator import index
-from sitemill.aggregator.names import BUNDLE, INDEX
-from sitemill.aggregator.plan import Plan, PlannedPage, StoredFile
-from sitemill.aggregator.prose import escaped_block, first_paragraph, letters, one_line, plain
+from sitemill.aggregator.descriptions import description_of
+from sitemill.aggregator.local_links import LocalLinks, local_links
+from sitemill.aggregator.names import INDEX, part_name
+from sitemill.aggregator.plan import IndexFile, IndexLink, Plan, PlannedPage, StoredFile
+from sitemill.aggregator.prose import escaped_block, letters, plain
 from sitemill.aggregator.repeats import cut_repeats
 from sitemill.aggregator.spool import Shelf
 from sitemill_shared.front_matter import front_matter
@@ -35,6 +37,11 @@ class FinishedPage:
     def file(self) -> bytes:
         return front_matter(self.title, self.url, self.description).encode() + self.text
 
+    def localise(self, planned: PlannedPage, links: LocalLinks | None) -> None:
+        if links:
+            markdown = links.rewrite(self.text.decode(), planned)
+            self.text, self.tokens = markdown.encode(), estimate_tokens(markdown)
+
 
 def finish_page(page: Page, planned: PlannedPage, repeats: Set[bytes], origin: str | None) -> FinishedPage:
     text, cut, tokens = decompress(page.body), b"", page.tokens
@@ -42,24 +49,17 @@ def finish_page(page: Page, planned: PlannedPage, repeats: Set[bytes], origin: s
         text, cut = cut_repeats(text, repeats)
     if not text.endswith(b"\n"):
         text += b"\n"
-    description = "" if planned.shared_description else one_line(page.description)
     if cut:
-        cut_letters, cut_tokens = _measure(cut)
-        tokens = max(1, tokens - cut_tokens)
-        if not description and letters(page.lead[:60]) in cut_letters:
-            description = first_paragraph(text[:20_000].decode(errors="ignore")) or page.description
-        elif not description:
-            description = page.lead
-    elif not description:
-        description = page.lead or page.description
-    return FinishedPage(public_url(page.url, origin), planned.title, one_line(description), text, tokens)
+        tokens = max(1, tokens - _tokens_in(cut))
+    if planned.heading and text.startswith(b"# "):
+        text = f"# {escaped_block(planned.heading)}".encode() + text[text.index(b"\n") :]
+    return FinishedPage(public_url(page.url, origin), planned.title, description_of(page, planned), text, tokens)
 
 
 @functools.lru_cache(maxsize=64)
-def _measure(cut: bytes) -> tuple[str, int]:
+def _tokens_in(cut: bytes) -> int:
     """Most pages lose the same blocks."""
-    markdown = cut.decode()
-    return letters(plain(markdown)), estimate_tokens(markdown)
+    return estimate_tokens(cut.decode())
 
 
 class Artifact:
@@ -97,25 +97,58 @@ class Artifact:
 
 
 def render(
-    plan: Plan, pages: list[PlannedPage], shelf: Shelf, artifacts: Mapping[str, Artifact]
+    plan: Plan, pages: list[PlannedPage], shelf: Shelf, bundle: Artifact | None
 ) -> Iterator[tuple[PlannedPage, FinishedPage]]:
-    """Yields each page in turn, having added it to the artifacts."""
-    for artifact in artifacts.values():
-        artifact.add(index.head(plan.site_name, plan.description))
-    contents, bundle = artifacts.get(INDEX), artifacts.get(BUNDLE)
-    with_files = "markdown" in plan.artifacts
-    section = None
+    """Yields each page in turn as its file has it. The bundle gets it first, with absolute links."""
+    links = local_links(plan, pages)
+    if bundle:
+        bundle.add(index.head(plan.site_name, plan.description))
     for planned in pages:
         page = finish_page(shelf.page(planned.digest), planned, plan.repeats, plan.origin)
-        if contents:
-            if planned.section != section:
-                section = planned.section
-                contents.add(index.section_heading(section))
-            contents.add(index.item(page.title, planned.path if with_files else page.url, page.description))
         if bundle:
-            opening = f"\n{PAGE_SEPARATOR}\n\n# {escaped_block(page.title)}\nSource: {page.url}\n"
-            bundle.add(opening, _below_title(page), page.tokens)
+            bundle.add(opening(page), _below_title(page), page.tokens)
+        page.localise(planned, links)
         yield planned, page
+
+
+def later_files(plan: Plan, pages: list[PlannedPage], shelf: Shelf) -> Iterator[tuple[str, Callable[[Artifact], None]]]:
+    """The bundle's parts and the indexes, in the order in which to write them, each with what fills it."""
+    for number, (start, end) in enumerate(plan.parts, 1):
+        yield part_name(number), functools.partial(_fill_part, plan, number, pages[start:end], shelf)
+    for file in plan.indexes:
+        yield file.path, functools.partial(_fill_index, plan, file, pages, shelf)
+
+
+def opening(page: FinishedPage) -> str:
+    return f"\n{PAGE_SEPARATOR}\n\n# {escaped_block(page.title)}\nSource: {page.url}\n"
+
+
+def part_head(plan: Plan, number: int, count: int) -> str:
+    return index.head(plan.site_name, plan.description, f"Part {number} of {count} of the site's full text.")
+
+
+def _fill_part(plan: Plan, number: int, pages: Sequence[PlannedPage], shelf: Shelf, part: Artifact) -> None:
+    part.add(part_head(plan, number, len(plan.parts)))
+    for planned in pages:
+        page = finish_page(shelf.page(planned.digest), planned, plan.repeats, plan.origin)
+        part.add(opening(page), _below_title(page), page.tokens)
+
+
+def _fill_index(plan: Plan, file: IndexFile, pages: Sequence[PlannedPage], shelf: Shelf, artifact: Artifact) -> None:
+    links = (item for section in file.sections for item in section.items if isinstance(item, IndexLink))
+    introduction = index.INTRODUCTION if file.path == INDEX else index.SECTION_INTRODUCTION
+    if any(link.path.endswith(INDEX) for link in links):
+        introduction += index.NESTING
+    artifact.add(index.head(file.title, file.description, introduction))
+    for section in file.sections:
+        artifact.add(index.section_heading(section.name))
+        for item in section.items:
+            if isinstance(item, IndexLink):
+                artifact.add(index.item(item.title, index.file_link(plan, item.path, file.path), item.description))
+                continue
+            for page in pages[item[0] : item[1]]:
+                description = description_of(shelf.page(page.digest), page)
+                artifact.add(index.item(page.title, index.page_link(plan, page, file.path), description))
 
 
 def _below_title(page: FinishedPage) -> bytes:

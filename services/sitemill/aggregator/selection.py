@@ -1,23 +1,106 @@
 """Turns a ledger into the pages to publish: duplicates merged, files named, repeated blocks found, order settled."""
 
+import shlex
+import sys
+from array import array
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from sitemill.aggregator.index import arrange
-from sitemill.aggregator.names import assign_paths
+from sitemill.aggregator import index
+from sitemill.aggregator.contents import arrange
+from sitemill.aggregator.descriptions import Describer, description_of, pattern_of
+from sitemill.aggregator.directory import Directory
+from sitemill.aggregator.editions import Edition, find_editions
+from sitemill.aggregator.layout import Layout
+from sitemill.aggregator.names import BUNDLE, INDEX, assign_paths
+from sitemill.aggregator.parts import cut_bundle
 from sitemill.aggregator.plan import Plan, PlannedPage, earlier_pages
 from sitemill.aggregator.prose import one_line
-from sitemill.aggregator.rendering import finish_page
 from sitemill.aggregator.repeats import find_repeats, identity
 from sitemill.aggregator.spool import Shelf
+from sitemill.aggregator.titles import drop_site_name, name_in_title
+from sitemill.aggregator.tree import Node
 from sitemill_shared.errors import CrawlError
 from sitemill_shared.ledger import Findings, read_entries
 from sitemill_shared.messages import Job
-from sitemill_shared.options import Options
+from sitemill_shared.options import Options, flag_of
 from sitemill_shared.packing import decompress
+from sitemill_shared.pages import Page
 from sitemill_shared.reasons import Reason, Status
 from sitemill_shared.store import Store
+from sitemill_shared.tokens import estimate_tokens
 from sitemill_shared.urls import FOLDER_ORIGIN, authority_of, public_url
+
+_SHARED_LEAD = 3
+"""On so many pages, an opening line says nothing about any of them."""
+_SHARED_PATTERN = 10
+"""On so many pages, a meta description in which only the page's name differs is a generator's."""
+_GLOBS_SHOWN = 40
+
+
+@dataclass
+class Listed:
+    """What the ledger offers for publishing."""
+
+    pages: list[PlannedPage] = field(default_factory=list)
+    redirects: dict[str, str] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[PlannedPage]:
+        return iter(self.pages)
+
+
+class _Survey:
+    """What one reading of all records gives. The lists are in step with `pages`, which has no duplicates."""
+
+    def __init__(self, listed: list[PlannedPage], shelf: Shelf, options: Options) -> None:
+        self.duplicates: dict[str, str] = {}
+        self.descriptions, self.patterns, self.leads = array("q"), array("q"), array("q")
+        self.languages: list[str] = []
+        self.site_names: Counter[str] = Counter()
+        self.unmatched: Counter[str] = Counter()
+        cutting = not options.keep_boilerplate and options.max_depth != 0
+        winners: dict[bytes, PlannedPage] = {}
+        inexact = []
+        for planned in sorted(listed, key=lambda page: (page.depth, len(page.url), page.url)):
+            if planned.digest not in shelf:
+                continue
+            page = shelf.page(planned.digest)
+            winner = winners.setdefault(page.fingerprint, planned)
+            if winner is not planned:
+                self.duplicates[planned.url] = winner.url
+                continue
+            planned.title = one_line(page.title) or public_url(page.url, options.origin)
+            self._note(page)
+            if cutting and not page.exact:
+                inexact.append((identity(page.url, page.title), planned.digest))
+        self.pages = list(winners.values())
+        del winners
+        threshold = options.boilerplate_threshold
+        self.repeats = find_repeats(inexact, lambda digest: decompress(shelf.page(digest).body), threshold)
+
+    def _note(self, page: Page) -> None:
+        self.descriptions.append(hash(page.description))
+        self.patterns.append(hash(pattern_of(page)))
+        self.leads.append(hash(page.lead))
+        self.languages.append(sys.intern(page.language))
+        self.site_names[page.site_name] += 1
+        for name in page.unmatched:
+            self.unmatched[name] += 1
+
+    def describer(self, editions: list[list[int]]) -> Describer:
+        """Marks the shared descriptions. The editions of one page may well have the same."""
+        shared_leads: set[int] = set()
+        for positions in editions:
+            uses = Counter(map(self.descriptions.__getitem__, positions))
+            patterns = Counter(map(self.patterns.__getitem__, positions))
+            for position in positions:
+                generated = patterns[self.patterns[position]] >= _SHARED_PATTERN
+                self.pages[position].shared_description = generated or uses[self.descriptions[position]] > 1
+            uses = Counter(map(self.leads.__getitem__, positions))
+            shared_leads.update(lead for lead, count in uses.items() if count >= _SHARED_LEAD)
+        return Describer(self.repeats, shared_leads)
 
 
 def start_names(options: Options) -> tuple[str, ...]:
@@ -28,71 +111,105 @@ def start_names(options: Options) -> tuple[str, ...]:
     return tuple(unquote(url.removeprefix(folder)) if url.startswith(folder) else url for url in options.starts)
 
 
-def listed_pages(state: Store, job: Job) -> list[PlannedPage]:
+def listed_pages(state: Store, job: Job) -> Listed:
     """The ledger's pages, and the earlier record of each that failed now."""
-    pages, failed = [], {}
+    listed, failed = Listed(), {}
     for entry in read_entries(state, job):
         if entry.status in (Status.SAVED, Status.KEPT):
-            pages.append(PlannedPage(entry.url, entry.digest, entry.depth, entry.status is Status.KEPT))
+            listed.pages.append(PlannedPage(entry.url, entry.digest, entry.depth, entry.status is Status.KEPT))
         elif entry.status is Status.FAILED:
             failed[entry.url] = entry.depth
+        elif entry.status is Status.REDIRECT and entry.location:
+            listed.redirects[entry.url] = entry.location
     if failed:
         earlier = (page for page in earlier_pages(state, job) if page.url in failed)
-        pages.extend(PlannedPage(page.url, page.digest, failed[page.url], kept=True) for page in earlier)
-    return pages
+        listed.pages.extend(PlannedPage(page.url, page.digest, failed[page.url], kept=True) for page in earlier)
+    return listed
 
 
 def select(
-    job: Job, options: Options, findings: Findings, listed: list[PlannedPage], shelf: Shelf
+    job: Job, options: Options, findings: Findings, listed: Listed, shelf: Shelf
 ) -> tuple[Plan, list[PlannedPage]]:
     """The plan as it would be for an empty output, and its pages in the order of llms.txt."""
-    cutting = not options.keep_boilerplate and options.max_depth != 0
-    winners: dict[bytes, PlannedPage] = {}
-    duplicates = {}
-    descriptions = []
-    inexact = []
-    for planned in sorted(listed, key=lambda page: (page.depth, len(page.url), page.url)):
-        if planned.digest not in shelf:
-            continue
-        page = shelf.page(planned.digest)
-        winner = winners.setdefault(page.fingerprint, planned)
-        if winner is not planned:
-            duplicates[planned.url] = winner.url
-            continue
-        planned.title = one_line(page.title) or public_url(page.url, options.origin)
-        descriptions.append(hash(page.description))
-        if cutting and not page.exact:
-            inexact.append((identity(page.url, page.title), planned.digest))
-    pages = list(winners.values())
-    del winners
+    survey = _Survey(listed.pages, shelf, options)
+    pages = survey.pages
     if not pages:
-        cause = f"all {len(listed):,} were {Reason.RECORD_LOST.meaning}" if listed else "the crawl found none"
+        count = len(listed.pages)
+        cause = f"all {count:,} were {Reason.RECORD_LOST.meaning}" if count else "the crawl found none"
         raise CrawlError(f"There is no page to save: {cause}.")
+    urls = [page.url for page in pages]
+    for planned, path in zip(pages, assign_paths(urls, findings.host_folders), strict=True):
+        planned.path = path
 
-    uses = Counter(descriptions)
-    paths = assign_paths([page.url for page in pages], findings.host_folders)
-    for planned, path, description in zip(pages, paths, descriptions, strict=True):
-        planned.path, planned.shared_description = path, uses[description] > 1
-    repeats = find_repeats(inexact, lambda digest: decompress(shelf.page(digest).body), options.boilerplate_threshold)
+    home = shelf.page(findings.home) if findings.home in shelf else None
+    start = urls[0] if pages[0].depth == 0 else home.url if home else ""
+    editions, moved = find_editions(urls, survey.languages, survey.duplicates, start, home.language if home else "")
+    others = {position for edition in editions for position in edition.pages}
+    main = [position for position in range(len(pages)) if position not in others]
+    home = home or shelf.page(pages[min(main, key=lambda each: (urls[each].count("/"), len(urls[each])))].digest)
+    describer = survey.describer([main, *(edition.pages for edition in editions)])
+    plan = _introduce(job, options, home, describer, survey)
+    plan.redirects = listed.redirects if plan.local_links else {}
+    plan.warnings += _warnings(survey, editions)
+    names = {name for name, count in survey.site_names.items() if count > 1}
+    drop_site_name(pages, names | {plan.site_name, one_line(home.site_name), one_line(home.title)})
+    notes = (index.note(describer.settle(shelf.page(page.digest), page)) for page in pages)
+    tokens = array("i", map(estimate_tokens, notes))
 
+    directory = Directory(pages, listed.redirects | survey.duplicates, options.origin)
+    nodes = [Node(page.title, page) for page in pages]
+    for node, count in zip(nodes, tokens, strict=True):
+        node.tokens = count
+    _place_by_duplicate(nodes, moved, findings.host_folders)
+    root, optional = arrange(nodes, main, editions, directory, shelf)
+    del directory
+    pages = [page for branch in (root, *optional) for page in branch.pages()]
+    parts = []
+    if options.max_bundle_tokens and BUNDLE in plan.artifacts:
+        parts = cut_bundle(plan, pages, shelf, options.max_bundle_tokens)
+    if INDEX in plan.artifacts:
+        layout = Layout(plan, options.max_index_tokens, lambda page: description_of(shelf.page(page.digest), page))
+        layout.lay_out(root, optional, parts)
+        if layout.oversized:
+            plan.warnings.append("--max-index-tokens is too low for an index of two links; some are over it.")
+    return plan, pages
+
+
+def _place_by_duplicate(nodes: list[Node], moved: dict[int, str], host_folders: bool) -> None:
+    taken = {node.path for node in nodes} if moved else set()
+    for position, path in zip(moved, assign_paths(list(moved.values()), host_folders), strict=True):
+        if path not in taken:
+            nodes[position].path = path
+
+
+def _introduce(job: Job, options: Options, home: Page, describer: Describer, survey: _Survey) -> Plan:
+    """A plan with the site's name and description, as its home page gives them."""
     urls = start_names(options)
-    name, summary = _introduce(findings.home if findings.home in shelf else pages[0].digest, shelf, repeats)
-    name = one_line(options.site_name or "") or name or (authority_of(urls[0]) if "://" in urls[0] else urls[0])
-    plan = Plan(
+    name = one_line(options.site_name or "") or one_line(home.site_name) or name_in_title(one_line(home.title))
+    name = name or (authority_of(urls[0]) if "://" in urls[0] else urls[0])
+    summary = one_line(options.description or "") or describer.settle(home, PlannedPage(home.url, b"", 0))
+    return Plan(
         job=job,
         urls=urls,
         artifacts=tuple(options.artifacts),
         origin=options.origin,
+        base_url=options.base_url,
+        local_links=options.links == "local" and "markdown" in options.artifacts,
         site_name=name,
-        description=one_line(options.description or "") or summary or f"The pages of {name}.",
-        repeats=repeats,
-        duplicates=duplicates,
+        description=summary or f"The pages of {name}.",
+        repeats=survey.repeats,
+        duplicates=survey.duplicates,
     )
-    return plan, arrange(pages)
 
 
-def _introduce(home: bytes, shelf: Shelf, repeats: frozenset[bytes]) -> tuple[str, str]:
-    """The site's name and description, as its home page gives them."""
-    page = shelf.page(home)
-    finished = finish_page(page, PlannedPage(page.url, home, 0), repeats, None)
-    return one_line(page.site_name) or one_line(page.title), finished.description
+def _warnings(survey: _Survey, editions: list[Edition]) -> Iterator[str]:
+    for name, count in sorted(survey.unmatched.items()):
+        yield f"{flag_of(name)} matched nothing on {count:,} of {len(survey.pages):,} pages."
+    if editions:
+        count = sum(len(edition.pages) for edition in editions)
+        pages = f"{count:,} pages are" if count > 1 else "1 page is"
+        globs = list(dict.fromkeys(edition.glob for edition in editions if edition.glob))
+        flags = " ".join(f"--exclude {shlex.quote(glob)}" for glob in globs[:_GLOBS_SHOWN])
+        more = f" and {len(globs) - _GLOBS_SHOWN:,} more" if len(globs) > _GLOBS_SHOWN else ""
+        remedy = f" To leave them out: {flags}{more}" if globs else ""
+        yield f"{pages} in other versions or languages, and listed under Optional.{remedy}"

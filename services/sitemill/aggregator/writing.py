@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from sitemill.aggregator.manifest import ManifestLine
-from sitemill.aggregator.names import BUNDLE, INDEX, MANIFEST, SUMMARY
+from sitemill.aggregator.names import BUNDLE, INDEX
 from sitemill.aggregator.plan import Plan, PlannedPage, StoredFile, close_plan, damaged, pending_job, read_plan
-from sitemill.aggregator.rendering import Artifact, render
+from sitemill.aggregator.rendering import Artifact, later_files, render
 from sitemill.aggregator.results import store_result
 from sitemill.aggregator.spool import Shelf
 from sitemill_shared import __version__
 from sitemill_shared.ledger import Entry, Findings, read_entries, read_findings
+from sitemill_shared.manifest import MANIFEST, SUMMARY, ManifestLine
 from sitemill_shared.reasons import Reason, Status
 from sitemill_shared.store import Site, Store
-from sitemill_shared.summary import Change, Ending, JobResult, Size, Summary, Times
+from sitemill_shared.summary import BUNDLE_PARTS, SECTION_INDEXES, Change, Ending, JobResult, Size, Summary, Times
 from sitemill_shared.urls import FOLDER_ORIGIN, public_url
 
 OnStep = Callable[[str], None]
@@ -57,18 +57,31 @@ def complete_pending(site: Site, on_step: OnStep = lambda step: None) -> None:
 def carry_out(
     site: Site, plan: Plan, pages: list[PlannedPage], findings: Findings, shelf: Shelf, on_step: OnStep
 ) -> JobResult:
-    """Pages, llms-full.txt, llms.txt, the manifest, the deletes, the summary, and then the job's result."""
+    """Pages, the bundle and its parts, the indexes, the manifest, the deletes, the summary and the job's result."""
     output = site.output
     output.delete(plan.obstacles)
-    with contextlib.ExitStack() as stack:  # ends in reverse, so the index appears last
-        artifacts = {
-            name: stack.enter_context(_streamed(output, name, plan.stored.get(name), on_step))
-            for name in (INDEX, BUNDLE)
-            if name in plan.artifacts
-        }
-        written, page_size = _write_pages(output, plan, pages, shelf, artifacts, on_step)
-    files = {name: artifact.end() for name, artifact in artifacts.items()}
-    sizes = {name: Size(1, file.size, artifacts[name].tokens) for name, file in files.items()}
+    files: dict[str, StoredFile] = {}
+    sizes: dict[str, Size] = {}
+
+    @contextlib.contextmanager
+    def streamed(name: str) -> Iterator[Artifact]:
+        with contextlib.suppress(_Unchanged), output.writer(name) as file:
+            artifact = Artifact(file)
+            yield artifact
+            on_step(INDEX if name.endswith(INDEX) else BUNDLE)
+            files[name] = artifact.end()
+            kind = name if name in (INDEX, BUNDLE) else SECTION_INDEXES if name.endswith(INDEX) else BUNDLE_PARTS
+            size = sizes.get(kind, Size(0, 0, 0))
+            sizes[kind] = Size(size.files + 1, size.bytes + files[name].size, size.tokens + artifact.tokens)
+            if files[name] == plan.stored.get(name):
+                raise _Unchanged
+
+    with streamed(BUNDLE) if BUNDLE in plan.artifacts else contextlib.nullcontext() as bundle:
+        written, page_size = _write_pages(output, plan, pages, shelf, bundle, on_step)
+    for name, fill in later_files(plan, pages, shelf):
+        with streamed(name) as artifact:
+            fill(artifact)
+    sizes = {kind: sizes[kind] for kind in (INDEX, SECTION_INDEXES, BUNDLE, BUNDLE_PARTS) if kind in sizes}
     if "markdown" in plan.artifacts:
         sizes["markdown"] = page_size
 
@@ -105,18 +118,8 @@ def carry_out(
     return result
 
 
-@contextlib.contextmanager
-def _streamed(output: Store, name: str, stored: StoredFile | None, on_step: OnStep) -> Iterator[Artifact]:
-    with contextlib.suppress(_Unchanged), output.writer(name) as file:
-        artifact = Artifact(file)
-        yield artifact
-        on_step(name)
-        if artifact.end() == stored:
-            raise _Unchanged
-
-
 def _write_pages(
-    output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf, artifacts: dict[str, Artifact], on_step: OnStep
+    output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf, bundle: Artifact | None, on_step: OnStep
 ) -> tuple[dict[str, _Written], Size]:
     """Renders in this thread while others write, with only a few batches between them."""
     with_files = "markdown" in plan.artifacts
@@ -127,7 +130,7 @@ def _write_pages(
     under_way: deque[Future[None]] = deque()
     on_step("pages")
     with ThreadPoolExecutor(output.parallel_writes, "sitemill-write") as writers:
-        for planned, page in render(plan, pages, shelf, artifacts):
+        for planned, page in render(plan, pages, shelf, bundle):
             file = page.file()
             sha256 = hashlib.sha256(file).digest()
             written[planned.url] = _Written(planned, sha256, page.tokens)

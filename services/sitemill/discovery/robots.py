@@ -11,7 +11,7 @@ from sitemill_shared.robots import delay_in, parse_robots, product_token
 from sitemill_shared.urls import crawl_key, resolve
 
 _REDIRECTS = 5  # RFC 9309, 2.3.1.2
-_SAYS_IT_ALL = (Reason.NETWORK, Reason.TIMEOUT, Reason.TLS, Reason.WAIT_TOO_LONG)
+_SAYS_IT_ALL = (Reason.NETWORK, Reason.TIMEOUT, Reason.TLS, Reason.WAIT_TOO_LONG, Reason.PRIVATE_ADDRESS)
 """Failures of the host as a whole, which would be no different without robots.txt."""
 
 

@@ -45,16 +45,16 @@ async def crawl_locally(
     """Crawls one site and publishes it, or raises a `SitemillError` that says why not."""
     if not options.starts:
         raise OptionError("urls", "give at least one URL, glob or folder")
-    with contextlib.closing(WorkerPool(_worker_count(options))) as pool:
+    with contextlib.closing(WorkerPool(_worker_count(options), renderer=options.renderer_class)) as pool:
         pool.start()  # before the imports below, so that the workers load theirs meanwhile
         from sitemill.aggregator.ownership import check_output
         from sitemill.converter.selectors import check_selectors
 
         check_selectors(options)
-        job, workspace = new_job(default_name(options)), Workspace(options)
+        job, workspace = new_job(default_name(options)), Workspace(options, log)
         await asyncio.to_thread(check_output, workspace.site, Options(**job_options(options)))
         with workspace.opened():
-            result = await _run_job(job, options, workspace.site, pool, log, on_progress)
+            result = await _run_job(job, options, workspace, pool, log, on_progress)
     if result.summary is None:
         raise (OutputError if result.ending is Ending.REFUSED else CrawlError)(result.error)
     return LocalCrawl(result.summary, job, workspace)
@@ -66,7 +66,12 @@ def _worker_count(options: Options) -> int:
 
 
 async def _run_job(
-    job: Job, options: Options, site: Site, pool: WorkerPool, log: Log, on_progress: Callable[[Progress], None] | None
+    job: Job,
+    options: Options,
+    workspace: Workspace,
+    pool: WorkerPool,
+    log: Log,
+    on_progress: Callable[[Progress], None] | None,
 ) -> JobResult:
     from sitemill.aggregator.service import Aggregator
     from sitemill.converter.service import Converter
@@ -86,7 +91,7 @@ async def _run_job(
         driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
 
     bus = MemoryBus()
-    board = Board(lambda _: site)
+    board = Board(lambda _: workspace.site)
     discovery = Discovery(bus, board, log)
     ended: asyncio.Future[JobResult] = asyncio.get_running_loop().create_future()
     step, progress = "", Progress()
@@ -119,6 +124,8 @@ async def _run_job(
             if serving.done():
                 serving.result()
     finally:
+        if not ended.done():
+            workspace.stop_waiting()
         serving.cancel()
         await asyncio.wait([serving])
     step = ""

@@ -15,7 +15,7 @@ import lxml.html
 from bs4 import BeautifulSoup, Tag, XMLParsedAsHTMLWarning
 from completeness import html_file
 from crawlers import SITEMILL, Crawler
-from debian_sites import SITES, add_site_arguments, web_root
+from debian_sites import SITES, Site, add_site_arguments, web_root
 from nginx_server import serve
 from quality_words import Reading, read_markdown, shown_text, words_in
 
@@ -48,6 +48,15 @@ TRUTHS = {
         ".out-of-band > :not(.since)",
     ),
     "mkdocs-doc": Truth("div[role=main]", "a.headerlink"),
+    "git-doc": Truth("#header, #content, #footnotes, body > div.article, body > div.book"),
+    "sqlite3-doc": Truth("body", "body > div.nosearch"),
+    "gnuplot-doc": Truth("body", "div.navigation, address"),
+}
+# From generators that sitemill has no entry for: AsciiDoc, SQLite's own scripts and LaTeX2HTML.
+SITES |= {
+    "git-doc": Site("doc/git-doc"),
+    "sqlite3-doc": Site("doc/sqlite3"),
+    "gnuplot-doc": Site("doc/gnuplot/htmldocs"),
 }
 
 
@@ -87,7 +96,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="*", type=Crawler.parse, metavar="NAME=TEMPLATE", help="as for speed.py")
     add_site_arguments(parser)
-    parser.set_defaults(sites=list(TRUTHS))
     parser.add_argument("--sample", type=int, default=200, metavar="N", help="pages a site (default: %(default)s)")
     parser.add_argument("--worst", type=int, default=0, metavar="N", help="name the N pages that lose and add most")
     arguments = parser.parse_intermixed_args()

@@ -47,7 +47,7 @@ GENERATORS = (
     Generator(
         "DocBook",
         sign='content="docbook',
-        container="body > div:not(.navheader, .navfooter)",
+        container="body > div:not(.navheader, .navfooter, .footer)",
         remove="a.id_link",
         contents="div.toc",
     ),

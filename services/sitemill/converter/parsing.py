@@ -54,6 +54,16 @@ def _open_noscript(fallback: Element) -> None:
     fallback.remove("meta, base, title")  # they are meant for a browser without scripts
     if len(one_line(fallback.remove("script, style").text)) <= _NOTICE_LENGTH:
         fallback.tag = "noscript"
+        _lend_image(fallback)
+
+
+def _lend_image(fallback: Element) -> None:
+    """A lazy image may have its address only in the `<noscript>` that follows it."""
+    lazy = next((node for node in fallback.previous_siblings if isinstance(node, Element)), None)
+    if lazy and lazy.tag == "img" and (lazy.attr("src") or "data:").startswith("data:"):
+        real = fallback.select_one("img[src]")
+        if real and real.attr("alt") == lazy.attr("alt"):
+            lazy.attrs["src"] = real.attr("src")
 
 
 def _place_streamed_parts(document: Document, templates: list[Element]) -> None:

@@ -53,6 +53,8 @@ _CAPTCHAS = ".g-recaptcha, .h-captcha, .cf-turnstile"
 _SEARCH_TITLE = (
     r"(?:(?:site )?search(?: results| page| (?:the |this )?(?:site|docs|documentation))?|suche|搜索|検索)\W*"
 )
+_GENERATED_TITLE = f"{_MISSING_TITLE}|{_SEARCH_TITLE}"
+"""A known generator makes no other page that is not content."""
 _SEARCH_FIELDS = "input:is([type=search], [name=q], [name=s], [name=query], [name=search]), [role=search] input"
 _SCRIPTS = "script:is(:not([type]), [type=''], [type=module], [type*=javascript i])"
 _MOUNT_POINTS = (
@@ -60,12 +62,14 @@ _MOUNT_POINTS = (
     "#main, app-root, redoc, rapi-doc, router-view, main, [role=main], [ng-app], [ng-view], [data-reactroot]"
 )
 _NOTICE = (
-    r"\W*(?:(?:loading|initiali[sz]ing)(?:,? \w+){0,3}|(?:please wait|one moment)(?:,? \w+){0,6}|加载中|読み込み中)\W*$"
+    r"\W*(?:(?:loading|initiali[sz]ing)(?:,? \w+){0,3}|加载中|読み込み中) ?(?:…|\.\.+)?$"
+    r"|(?:loading\W+)?(?:please wait|one moment)(?:,? \w+){0,6}\W*$"
     r"|.*(?:(?:enable|turn on|activate|without) javascript|(?:app|site|page|application) (?:requires|needs) javascript"
     r"|javascript (?:is |must be |needs to be )(?:required|disabled|not enabled|enabled|turned off))"
 )
 _SMALL_PRINT = r"\W*$|©|copyright\b|.*all rights reserved"
-_NOT_OWN = "a, h1, h2, h3, h4, h5, h6, nav, header, footer, label, [role=navigation]"
+_CHROME = "nav, header, footer, aside, [role=navigation]"
+_NOT_OWN = f"a, h1, h2, h3, h4, h5, h6, label, {_CHROME}"
 
 
 @dataclass
@@ -85,9 +89,14 @@ class Evidence:
 
     @cached_property
     def own_lines(self) -> list[str]:
-        """What the page says besides its headings, links and chrome."""
-        nodes = (node for node in self.root.descendants if isinstance(node, Text) and not node.data.isspace())
-        return [one_line(node.data) for node in nodes if node.parent and not node.parent.closest(_NOT_OWN)]
+        """What the page says besides its headings, links and chrome, as far as any test needs to read."""
+        lines, size = [], 0
+        for node in self.root.descendants:
+            if isinstance(node, Text) and not node.data.isspace() and node.parent and not node.parent.closest(_NOT_OWN):
+                lines.append(one_line(node.data))
+                if (size := size + len(lines[-1])) > _CHALLENGE_MESSAGE:
+                    break
+        return lines
 
     @cached_property
     def own_text(self) -> str:
@@ -106,7 +115,7 @@ def judge(page: Evidence, keep_boilerplate: bool) -> Verdict | None:
     """Why a page is not content, or None if it is."""
     if len(page.text) > _SHORT_PAGE or next(page.root.iter_elements("pre"), None):
         return None
-    if page.exact and len(page.text) > 2 * _MESSAGE:
+    if page.exact and (len(page.text) > 2 * _MESSAGE or (page.title and not page.title_like(_GENERATED_TITLE))):
         return None
     if not page.exact and _is_challenge(page):
         return Verdict(Reason.CHALLENGE, page.title)
@@ -126,6 +135,9 @@ def needs_scripts(page: Evidence) -> bool:
         return False
     document = page.document
     if not document.select_one(_SCRIPTS) or document.select_one("frameset"):
+        return False
+    listed = [link for link in page.root.select("a") if not link.closest(_CHROME)]
+    if len(listed) > 2 and document.select_one("h1"):  # an index, with a widget beside it
         return False
     if any(map(_is_notice, page.own_lines)) or any(map(_is_unfilled, document.select(_MOUNT_POINTS))):
         return True
@@ -148,7 +160,8 @@ def _is_challenge(page: Evidence) -> bool:
     if len(said) > _CHALLENGE_MESSAGE:
         return False
     titled = page.title_like(_CHECK_TITLE)
-    asks = any(re.match(_CHECK, line, re.IGNORECASE) for line in page.own_lines)
+    lines = [*page.own_lines, *(one_line(heading.text) for heading in page.root.iter_elements("h2"))]
+    asks = any(re.match(f"(?:.*please )?(?:{_CHECK})", line, re.IGNORECASE) for line in lines)
     if titled and (len(said) <= _SENTENCE or asks or page.document.select_one(f"{_CHECK_PARTS}, {_CAPTCHAS}")):
         return True
     if asks and len(said) <= _MESSAGE:  # unless it is one field of a longer form
@@ -167,12 +180,13 @@ def _is_soft_404(page: Evidence) -> bool:
 
 def _is_search_form(page: Evidence) -> bool:
     """A form with its results, which are links, is a listing."""
-    if len(page.text) > 2 * _MESSAGE or not page.title_like(_SEARCH_TITLE) or len(page.root.select("a")) > 2:
+    titled = page.title_like(_SEARCH_TITLE)
+    if len(page.text) > 2 * _MESSAGE or (page.text and not titled) or len(page.root.select("a")) > 2:
         return False
     body = page.document.select_one("body")
     if body is None or len(page.own_text) > _MESSAGE:
         return False
-    if body.select_one("#search-results, #mkdocs-search-results"):
+    if titled and body.select_one("#search-results, #mkdocs-search-results"):
         return True
-    fields = body.select(_SEARCH_FIELDS if page.own_text else "input")
-    return any(not field.closest("nav, header, aside, [role=navigation]") for field in fields)
+    fields = body.select("input" if titled and not page.own_text else _SEARCH_FIELDS)
+    return any(not field.closest(_CHROME) for field in fields)

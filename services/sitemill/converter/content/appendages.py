@@ -125,6 +125,8 @@ def _is_flank(element: Element, core: Element, prose: dict[Element, int], scope:
         return False  # one more of the same kind
     if hint_of(element) is Hint.CONTENT or element.select_one(_REFERENCE):
         return False
+    if scope.is_technical and after and element.select_one("p") and not element.select_one("img, input, button"):
+        return False
     if prose[element] * 2 < size:
         return size * 2 < prose[core] or (scope.holds_title(core) and not after)
     if prose[core] < 0.7 * sum(prose.values()) or not element.select_one("a[href], input, button"):

@@ -113,6 +113,6 @@ def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:
     left = length(root) - sum(map(length, chrome)) - headed
     lists = [element for element, hint in chrome.items() if hint in (Hint.NAVIGATION, Hint.MENU, Hint.SIDEBAR)]
     if left > 0:
-        in_main = root.tag != "body" and left < _LABEL
-        lists = [each for each in lists if in_main and each.select_one("li") and length(each) > 2 * left]
+        below = set(scope.title.following) if scope.title and root.tag != "body" and left < _LABEL else ()
+        lists = [each for each in lists if each in below and each.select_one("li") and length(each) >= left]
     return [element for element in chrome if element not in lists]

@@ -1,5 +1,7 @@
 """How much an element says, and how much of that is links. The parser's own code does the walking."""
 
+from typing import cast
+
 from turbohtml import Element
 
 
@@ -13,7 +15,8 @@ def length(element: Element) -> int:
 
 
 def linked_length(element: Element) -> int:
-    return sum(len(text.strip()) for text in element.xpath("descendant-or-self::a[@href]//text()"))  # type: ignore
+    texts = cast(list[str], element.xpath("descendant-or-self::a[@href]//text()"))
+    return sum(map(len, map(str.strip, texts)))
 
 
 def prose_length(element: Element) -> int:

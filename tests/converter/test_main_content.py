@@ -1,0 +1,144 @@
+"""Which part of a page is taken as its content when no known generator made it."""
+
+import pytest
+from markdown_it import MarkdownIt
+from turbohtml import parse
+
+from sitemill import convert
+
+TEXT = "".join(
+    f"<p>Paragraph {number} explains at some length how the mill grinds. {'More. ' * 30}</p>" for number in range(8)
+)
+LINKS = "<ul>" + "".join(f"<li><a href=/{name}>Elsewhere {name}</a>" for name in "abcd") + "</ul>"
+
+
+def shown(html, **options):
+    """The text that a reader of the Markdown sees."""
+    return " ".join(parse(MarkdownIt().enable("table").render(convert(html, **options))).text.split())
+
+
+def test_names_that_resemble_clutter_remove_nothing():
+    assert (
+        shown(
+            '<main><div class="hero"><h1>Kit</h1></div><section id="tags"><h2>Tags</h2><p>Label a build.</p></section>'
+            '<div class="elementor-widget-container">Price list</div>'
+            '<pre><span class="token header">Age: 5</span></pre>'
+        )
+        == "Kit Tags Label a build. Price list Age: 5"
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["comments", "cookies", "share", "related", "sidebar", "menu", "header", "ad", "login"]
+)
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<div class={0}><p>Own words.</p></div>",
+        "<section id={0}><h2>{0}</h2><p>Own words. They have <a href=/x>a link</a> as well.</p></section>",
+        "<div id={0}><h2>{0}</h2><p>Own words. They have <a href=/x>a link</a> as well.</p></div>",
+        "<div class='{0}d has-{0}'><p>Own words. They have <a href=/x>a link</a> as well.</p></div>",
+    ],
+)
+def test_a_name_alone_is_not_enough(name, block):
+    assert "Own words." in shown(f"<main><h1>T</h1>{TEXT}{block.format(name)}</main>")
+
+
+@pytest.mark.parametrize(
+    "chrome",
+    [
+        f"<nav>{LINKS}</nav>",
+        f"<aside>{LINKS}</aside>",
+        f"<div class='PostShare_box'>Elsewhere {LINKS}</div>",
+        "<div class=cookie-notice>Elsewhere <button>Agree</button></div>",
+        "<div id=comments><p>Elsewhere</p><textarea></textarea></div>",
+        "<form><label>Elsewhere</label><input type=email></form>",
+        f"<div><h2>You may also like</h2>{LINKS}</div>",
+        "<div>"
+        + "".join(f"<div><a href=/{n}><img src={n}.png>Elsewhere, story {n}</a></div>" for n in "ab")
+        + "</div>",
+        "<a class=sr-only href=#top>Elsewhere</a>",
+    ],
+)
+def test_chrome_inside_the_content_goes(chrome):
+    assert shown(f"<main><h1>T</h1>{TEXT}{chrome}</main>") == shown(f"<h1>T</h1>{TEXT}")
+
+
+def test_without_landmarks_the_text_is_found_by_its_density():
+    page = f"<div class=a>{LINKS}</div><div class=b><h1>T</h1>{TEXT}</div><div class=c>{LINKS}</div>"
+    assert shown(page) == shown(f"<h1>T</h1>{TEXT}")
+
+
+def test_the_replies_of_a_forum_stay():
+    replies = "<div class=comments><p>Try the other lever.</p><time>Monday</time></div>"
+    assert "other lever" in shown(f"<title>Stuck - Mill Forum</title><h1>Stuck</h1>{TEXT}{replies}")
+
+
+@pytest.mark.parametrize(("code", "copies"), [("", 1), ("<pre>x</pre>", 2)])
+def test_a_second_copy_goes_except_beside_code(code, copies):
+    block = f"<div>Twice. {'And so on. ' * 12}</div>"
+    assert shown(f"<h1>T</h1>{block}{TEXT}{block}{code}").count("Twice.") == copies
+
+
+def test_a_short_paragraph_after_a_long_reference_stays():
+    page = f"<h1>T</h1><div class=list>{TEXT}<pre>x</pre></div><div class=para><p>See also <a href=/x>x</a>.</p></div>"
+    assert "See also x." in shown(page)
+
+
+@pytest.mark.parametrize(
+    "box", ["<aside>{}</aside>", "<aside class=warning>{}</aside>", "<div class='alert alert-danger'>{}</div>"]
+)
+def test_a_warning_stays(box):
+    warning = box.format("<p>Erases the disk. Read <a href=/x>how to keep a copy</a>.</p>")
+    assert "Erases the disk." in shown(f"<main><h1>T</h1>{TEXT}{warning}</main>")
+
+
+@pytest.mark.parametrize(
+    "page", ["<main><h1>SDKs</h1>{}</main>", "<h1>SDKs</h1>{}", "<main><h1>SDKs</h1><p>Pick:<nav>{}</nav>"]
+)
+def test_an_index_keeps_its_links(page):
+    markdown = convert(page.format('<ul><li><a href="/category/go">Go</a><li><a href="/category/zig">Zig</a></ul>'))
+    assert markdown.startswith("# SDKs\n")
+    assert "- [Go](/category/go)\n- [Zig](/category/zig)" in markdown
+
+
+def test_a_dialog_is_not_the_page():
+    page = '<div role="dialog">We use cookies…</div><main aria-hidden="true"><h1>Fees</h1><p>Ten a month.</p></main>'
+    assert shown(page) == "Fees Ten a month."
+
+
+def test_a_main_that_misses_the_text_is_passed_over():
+    assert "Paragraph 7" in shown(f"<main>Welcome</main><div>{TEXT}</div>")
+
+
+@pytest.mark.parametrize(
+    "stream",
+    [
+        '<div hidden id="S:0"><h1>Setup</h1><p>Run it.</p></div><script>$RC("B:0","S:0")</script>',
+        '<div hidden id="S:0"><h1>Setup</h1><template id="P:1"></template></div><div hidden id="S:1"><p>Run it.</div>',
+    ],
+)
+def test_streamed_parts_take_the_place_of_their_fallback(stream):
+    page = (
+        f'<main><!--$?--><template id="B:0"></template>Loading<!--$-->more<!--/$--><!--/$--><p>End</p></main>{stream}'
+    )
+    assert convert(page) == "# Setup\n\nRun it.\n\nEnd\n"
+
+
+def test_a_lazy_image_takes_the_address_in_its_noscript():
+    page = '<p>See <img alt=Map src="data:image/gif;base64,AAAA"><noscript><img alt=Map src=/map.png></noscript>'
+    assert convert(page) == "See ![Map](/map.png)\n"
+
+
+@pytest.mark.parametrize("page", ["<table><tr><td>a<tr></table><p>tail</p>", "<p>a</p><!-- x ---><p>tail</p>"])
+def test_loose_html_loses_nothing(page):
+    assert shown(page) == "a tail"
+
+
+def test_a_very_large_page_keeps_its_end():
+    assert convert("<p>word</p>" * 100_000 + "<p>tail</p>").endswith("word\n\ntail\n")
+
+
+@pytest.mark.parametrize("tag", ["div", "span", "section", "x-y"])
+def test_deep_nesting_shows_its_text_and_no_code(tag):
+    assert shown(f"<{tag}>" * 2000 + "<script>go()</script>deep<style>p{}</style>") == "deep"

@@ -37,7 +37,8 @@ def main() -> None:
         if texts
     }
     if arguments.fit:
-        return fit(list(samples.values()))
+        fit(list(samples.values()))
+        return
     print("| Text | Files | Error of the total | Median error | Files within 15% |\n| --- | --: | --: | --: | --: |")
     for name, counted in samples.items():
         pairs = [(estimate_tokens(text), real) for text, real in counted]

@@ -19,7 +19,7 @@ class Step(Record, frozen=True, array_like=True):
 
 
 class Navigation(Record, frozen=True):
-    """Where a page says that it stands in its site. The rest of a menu is not kept: the other pages tell that."""
+    """Where a page says that it stands in its site. The rest of a menu is left to the other pages to tell."""
 
     trail: tuple[Step, ...] = ()
     """From the top of the site's menu down to the page's own entry."""
@@ -29,6 +29,8 @@ class Navigation(Record, frozen=True):
     """The page's ancestors by its breadcrumbs or its "up" link, the nearest last."""
     next: str = ""
     """The crawl key of the page to read next."""
+    menu: tuple[tuple[Step, ...], ...] = ()
+    """On a front page only, the trail to each link in its sidebar, for the pages that do not tell their own."""
 
 
 class Page(Record, frozen=True):

@@ -18,7 +18,7 @@ _OWN_SECTIONS = 3
 _OWN_FOLDER = 0.75
 _NAME_LENGTH = 60
 _LINK_TOKENS = 90
-"""A generous guess at a link to another index."""
+"""The most that a link to another index takes, unless its title alone is longer."""
 
 
 class _Link(Node):
@@ -87,6 +87,7 @@ class Layout:
 
         moved = set() if own <= room else self._to_move(sections, own - room, everything=file.path == INDEX)
         if moved is None and (runs := self._runs(node, room)):
+            self.oversized += room < len(runs) * _LINK_TOKENS / 2
             file.sections.append(IndexSection(index.CONTENTS, [self._file_of(run) for run in runs]))
         else:
             self.oversized += moved is None
@@ -167,7 +168,11 @@ class Layout:
         own = self._describe(node.page) if node.page else ""
         about = own or ", ".join(child.label for child in node.children[:8]) + ("…" if len(node.children) > 8 else ".")
         count = f"{size:,} page{'s' * (size > 1)}. " if size else ""
-        return IndexLink(node.label, path, shortened(count + about))
+        link = IndexLink(node.label, path, shortened(count + about))
+        while link.description != count.strip() and self._tokens(link) > _LINK_TOKENS:
+            about = about[: min(len(about), len(link.description)) * 2 // 3].rpartition(" ")[0]
+            link = IndexLink(node.label, path, f"{count}{about}…" if about else count.strip())
+        return link
 
 
 def _size(node: Node) -> int:

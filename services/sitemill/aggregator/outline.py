@@ -1,7 +1,6 @@
 """Builds a site's tree of contents. A page's parent comes from a menu, breadcrumbs, the home page, or its path."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sitemill.aggregator.directory import Directory
@@ -16,6 +15,7 @@ from sitemill_shared.pages import Navigation, Step
 from sitemill_shared.paths import folder_of, shared_folder
 
 _DEPTH = 16
+_LEAST_MENU = 3
 _LABEL_LENGTH = 70
 _MENU_NAME = re.compile(
     r"(?:(?:side ?bar|main|site|primary|section|page|docs?|documentation) )?(?:navigation|menu|nav)|(?:table of )?"
@@ -53,12 +53,13 @@ class Outline:
         follow_chains(following)
         del following
         if self._front:
+            self._heed_menu(self._front)
             self._heed_contents(self._front)
             self._front.parent = self._front.parent or self._root
         for node in self._members:
             node.parent = node.parent or self._path_parent(node)
         self._join()
-        self._arrange(self._root)
+        self._arrange(self._root, {})
         return self._root
 
     def _find(self, key: str) -> Node | None:
@@ -138,6 +139,16 @@ class Outline:
             parent = node
         return parent
 
+    def _heed_menu(self, front: Node) -> None:
+        """The home page's sidebar places the pages that do not repeat it."""
+        assert front.page
+        navigation = self._shelf.page(front.page.digest).navigation
+        trails = {node: trail for trail in navigation.menu if (node := self._find(trail[-1].url))} if navigation else {}
+        free = [node for node in trails if node is not front and not (node.parent or node.place or node.chain)]
+        if len(trails) >= _LEAST_MENU:
+            for node in free:
+                self._heed(node, Navigation(trails[node]))
+
     def _heed_contents(self, front: Node) -> None:
         """The home page's headings and nested lists place the pages that nothing else does."""
         assert front.page
@@ -151,8 +162,7 @@ class Outline:
         free = [node for node in listed if not (node.parent or node.place or node.chain)]
         if 2 * len(free) <= len(listed):
             return
-        headings = Counter(entry.heading for entry in listed.values())
-        grouped = sum(count > 1 for heading, count in headings.items() if heading) > 1
+        grouped = 1 < len({entry.heading for entry in listed.values()} - {""}) < len(listed)
         above: list[tuple[int, Node]] = []
         for position, (node, entry) in enumerate(listed.items()):
             indent = entry.indent or 0
@@ -188,15 +198,17 @@ class Outline:
                 parent.adopt(node)
                 depths[node] = depths[parent] + 1
 
-    def _arrange(self, node: Node) -> None:
+    def _arrange(self, node: Node, listed: dict[Node, int]) -> None:
         """Sorts the tree, and drops each group that only wraps branches."""
+        if (node.page or node is self._root) and len(node.children) + sum(bool(c.children) for c in node.children) > 1:
+            listed = self._listed(node)
         for child in node.children:
             if child.children:
-                self._arrange(child)
+                self._arrange(child, listed)
         children = [each for child in node.children for each in self._unwrapped(child, node)]
         node.children = children
         if len(children) > 1:
-            sort_children(node, self._listed(node), self._front)
+            sort_children(node, {child: listed[child] for child in children if child in listed}, self._front)
         if not node.page:
             node.place = node.place or min((child.place for child in children if child.place), default=b"")
             node.chain = min((child.chain for child in children if child.chain), default=0)
@@ -212,7 +224,7 @@ class Outline:
         return inner
 
     def _listed(self, node: Node) -> dict[Node, int]:
-        """The order in which a section's own page names its children, or something under them."""
+        """The order in which a section's own page names what is under it."""
         page = self._front.page if node is self._root and self._front else node.page
         if page is None:
             return {}
@@ -223,8 +235,7 @@ class Outline:
             targets += map(self._find, unpack_links(record.links))
         order: dict[Node, int] = {}
         for target in targets:
-            while target and target.parent is not node:
+            while target and target not in order:
+                order[target] = len(order)
                 target = target.parent
-            if target:
-                order.setdefault(target, len(order))
         return order

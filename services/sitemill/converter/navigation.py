@@ -1,6 +1,7 @@
 """Reads where a page stands in its site: its own entry in a menu, its breadcrumbs, and its "up" and "next" links.
 
-A menu is never read whole. The page's own entry is found by selector, and only the way up from it is walked.
+Only a front page has its menu read whole. Elsewhere the page's own entry is found by selector,
+and only the way up from it is walked.
 """
 
 import re
@@ -30,6 +31,8 @@ _NO_LABELS = frozenset({"script", "style", "svg", "form", "select", "noscript", 
 _CAPTION_CLASS = re.compile(r"title|caption|head|label|separator", re.IGNORECASE)
 _PAGE_ENDING = re.compile(r"(?:/(?:index\.\w+)?|\.html?)$")
 _PLAIN_NAME = re.compile(r"[^\"\\\x00-\x1f]*")
+_FRONT_PAGE = re.compile(r"[^/]+(?:/(?:docs?|documentation|guide|manual|help|latest|stable|en))*")
+_SIDEBAR_LINKS = 300
 _LABEL_LENGTH = 80
 _CANDIDATES = 6
 _LEVELS = 40
@@ -73,9 +76,10 @@ def read_navigation(document: Document, url: str | None, links: Links) -> Naviga
         crumbs = (Step("", up),)
     elif len(trail) < 2:
         crumbs = _breadcrumbs(document, own, links)
-    if not (trail or crumbs or following):
+    menu = _sidebar(document, links) if _FRONT_PAGE.fullmatch(own) else ()
+    if not (trail or crumbs or following or menu):
         return None
-    return Navigation(trail, _scope(entry, url, links) if entry else "", crumbs, following)
+    return Navigation(trail, _scope(entry, url, links) if entry else "", crumbs, following, menu)
 
 
 def _bare(url: str) -> str:
@@ -152,7 +156,8 @@ def _entry(link: Element, url: str, links: Links) -> _Entry | None:
 
     steps = [Step(label, url, place(0))]
     for level, siblings in enumerate(before):
-        if siblings and (found := _heading_of(way[level], siblings, links)):
+        found = _heading_of(way[level], siblings, links) if siblings else None
+        if found := found or _text_above(way[level], siblings):
             text, key = found
             if text != steps[-1].label or (level > 1 and len(steps) == 1):
                 steps.append(Step(text, key, place(level)))
@@ -184,6 +189,22 @@ def _heading_of(node: Element, before: list[Element], links: Links) -> tuple[str
             return one_line(anchors[0].text)[:_LABEL_LENGTH], "" if repeated else _key(anchors[0], links)
         adjacent = False
     return None
+
+
+def _text_above(node: Element, before: list[Element]) -> tuple[str, str] | None:
+    """An item may name the list in it with bare text."""
+    if node.tag not in _LISTS or before or (text := node.previous_sibling) is None:
+        return None
+    label = one_line(text.text)
+    return (label, "") if 0 < len(label) <= _LABEL_LENGTH and any(map(str.isalnum, label)) else None
+
+
+def _sidebar(document: Document, links: Links) -> tuple[tuple[Step, ...], ...]:
+    """The trails of the longest menu that is no bar across the top."""
+    menus = [menu for menu in document.select(_LANDMARKS) if not menu.closest(f"{_BARS}, {_NOT_MENUS}")]
+    anchors = max((menu.select("a[href]") for menu in menus), key=len, default=[])[:_SIDEBAR_LINKS]
+    entries = (_entry(link, key, links) for link in anchors if (key := _key(link, links)))
+    return tuple(entry.trail for entry in entries if entry)
 
 
 def _kind(element: Element) -> str:

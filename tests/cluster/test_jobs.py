@@ -39,7 +39,7 @@ def test_a_page_too_large_for_kafka_goes_through_the_store_and_is_cleared(web, r
     assert (job["summary"]["statuses"], job["summary"]["reasons"]) == ({"saved": 2}, {"other-site": 30_000})
     assert b"link 29999" in running.artifacts("large")["index.md"]
     wait_until(
-        lambda: not [key for key in running.keys() if "/messages/" in key or job["id"] + ".json" in key], "tidying"
+        lambda: not [key for key in running.keys("") if "/messages/" in key or job["id"] + ".json" in key], "tidying"
     )
 
 
@@ -92,7 +92,7 @@ def test_no_secret_is_logged_sent_stored_or_answered_in_clear_text(web, running)
 
     records = run(all_records(running))
     assert any(site.url("/broken").encode() in record for record in records)
-    stored = [running.store.read(key) or b"" for key in running.keys()]
+    stored = [running.store.read(key) or b"" for key in running.keys("")]
     logs = [replica.log.read_bytes() for replica in running.replicas]
     answers = [str(answer).encode() for answer in (job, running.api("/v1/jobs"))]
     everything = b"\n".join([*records, *map(unpacked, stored), *logs, *answers])

@@ -140,7 +140,7 @@ class Cluster:
         site = self.store.at(f"sites/{name}/")
         return {key: site.read(key) for key, _ in site.sizes() if key not in ("summary.json", "manifest.jsonl")}
 
-    def keys(self, prefix=""):
+    def keys(self, prefix):
         return sorted(key for key, _ in self.store.sizes(prefix))
 
 

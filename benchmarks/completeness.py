@@ -55,7 +55,8 @@ def check(root: Path, start: str, output: Path) -> bool:
     print(f"  {len(pages)} reachable pages")
     for name, count in Counter(outcomes.values()).most_common():
         print(f"  {count:>8} {name or 'NOT ACCOUNTED FOR'}")
-    print(f"  {len(links)} links in llms.txt")
+    indexes = {link for link in links if is_index(link)}
+    print(f"  {len(links)} links in llms.txt and {len(indexes)} more indexes")
     faults = [
         f"{page.relative_to(root)} is reachable, but the manifest has {rows_of[page] or 'no line'}"
         for page in sorted(pages)
@@ -148,6 +149,9 @@ def index_faults(links: Sequence[Path], rows: Sequence[Row], output: Path) -> It
         if not (link.is_relative_to(output) and link.is_file()):
             yield f"llms.txt links to {link}, which is not a file of the output"
     listed = Counter(links)
+    for name in json.loads((output / "summary.json").read_bytes())["files"]:
+        if name not in ("llms.txt", "llms-full.txt") and (count := listed[output / name]) != 1:
+            yield f"{name} is written, but llms.txt lists it {count} times"
     for row in rows:
         if row["status"] == "saved" and (count := listed[output / row["path"]]) != 1:
             yield f"{row['path']} is saved, but llms.txt lists it {count} times"

@@ -23,7 +23,7 @@ _MOST = 0.7
 
 
 def arrange(
-    nodes: Sequence[Node], main: list[int], editions: list[Edition], directory: Directory, shelf: Shelf
+    nodes: Sequence[Node], main: Sequence[int], editions: list[Edition], directory: Directory, shelf: Shelf
 ) -> tuple[Node, list[Node]]:
     """The tree of the start page's edition, whose pages are `main`, and the optional parts."""
     members = [nodes[position] for position in main]
@@ -35,8 +35,9 @@ def arrange(
         members = [nodes[position] for position in edition.pages]
         tree = Outline(members, nodes, directory, shelf).build()
         tell_apart(members)
-        for page in tree.pages():
-            page.title += f" ({edition.name})"
+        for node in members:
+            assert node.page
+            node.retitle(f"{node.page.title} ({edition.name})")
         _open_wrappers(tree)
         tree.label = edition.name
         optional.append(tree)

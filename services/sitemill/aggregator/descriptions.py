@@ -1,6 +1,7 @@
 """Finds the one line that describes a page, in the page's own words."""
 
 import re
+import string
 from collections.abc import Iterator, Set
 from itertools import islice
 
@@ -8,7 +9,7 @@ from sitemill.aggregator.listing import listed_links
 from sitemill.aggregator.plan import PlannedPage
 from sitemill.aggregator.prose import letters, one_line, paragraphs, plain, shortened
 from sitemill.aggregator.repeats import cut_repeats
-from sitemill_shared.packing import decompress
+from sitemill_shared.packing import decompress, zstd
 from sitemill_shared.pages import Page
 
 _NO_DESCRIPTION = re.compile(
@@ -19,10 +20,10 @@ _NO_DESCRIPTION = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"^#{2,3} (.+)", re.MULTILINE)
-_WORD = re.compile(r"\w+")
+_SPACED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _NUMBERING = re.compile(r"(?:\w{1,4}\.)+ ")
 _OPENING_BYTES = 6000
-_CONTENTS_BYTES = 100_000
+_CONTENTS_BYTES = 60_000
 _TOPICS = 12
 
 
@@ -32,13 +33,15 @@ def description_of(page: Page, planned: PlannedPage) -> str:
     return one_line(page.lead if planned.shared_description else page.description or page.lead)
 
 
-def pattern_of(page: Page) -> frozenset[str]:
+def pattern_of(page: Page) -> frozenset[bytes]:
     """The words of the meta description that are in neither the title nor the URL."""
     if not page.description:
         return frozenset()
-    return frozenset(_WORD.findall(page.description.lower())).difference(
-        _WORD.findall(f"{page.title} {page.url}".lower())
-    )
+    return frozenset(_words(page.description)).difference(_words(f"{page.title} {page.url}"))
+
+
+def _words(text: str) -> list[bytes]:
+    return text.encode().lower().translate(_SPACED).split()
 
 
 class Describer:
@@ -61,9 +64,10 @@ class Describer:
 
     def _from_text(self, page: Page) -> Iterator[str]:
         """Another paragraph, or else what the page lists."""
-        text = decompress(page.body)
         if self._repeats and not page.exact:
-            text = cut_repeats(text, self._repeats)[0]
+            text = cut_repeats(decompress(page.body), self._repeats)[0]
+        else:
+            text = zstd.ZstdDecompressor().decompress(page.body, _CONTENTS_BYTES)
         markdown = text[:_OPENING_BYTES].decode(errors="ignore")
         for line in islice(paragraphs(markdown), _TOPICS):
             if hash(line) not in self._shared_leads and not _is_empty(line, page):

@@ -47,8 +47,4 @@ def item(title: str, link: str, description: str) -> str:
     """The reference parser takes no square bracket in a title, even escaped, and ends a link at any `)`."""
     title = escaped(title.replace("[", "(").replace("]", ")"))
     link = _UNSAFE_IN_LINK.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", link)
-    return f"- [{title}]({link}){note(description)}\n"
-
-
-def note(description: str) -> str:
-    return f": {escaped(shortened(description))}" if description else ""
+    return f"- [{title}]({link}): {escaped(shortened(description))}\n" if description else f"- [{title}]({link})\n"

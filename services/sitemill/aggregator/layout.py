@@ -56,12 +56,7 @@ class Layout:
         self._fill(file, root, [section for section in tail if section.children])
 
     def _weigh(self, branch: Node) -> None:
-        """Adds each page's title and link to what its description takes, and sums up."""
-        climb = 0 if self._plan.base_url else 1  # for "../" in a section's file
         for node in reversed(list(branch.walk())):
-            if node.page:
-                line = index.item(node.page.title, index.page_link(self._plan, node.page, INDEX), "")
-                node.tokens += estimate_tokens(line) + climb
             if node.children:
                 node.tokens = (node.tokens if node.page else 0) + sum(child.tokens for child in node.children)
 

@@ -1,7 +1,7 @@
 """Puts the children of a node in reading order."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sitemill.aggregator.tree import Node
@@ -23,9 +23,19 @@ def follow_chains(following: dict[Node, Node]) -> None:
             node = following.get(node)
 
 
+def is_ordered(children: Sequence[Node]) -> bool:
+    """Whether they are pages that one menu or one run of "next" links has in order, so that nothing need be read."""
+    if not all(child.page for child in children):
+        return False
+    runs = {child.chain // _RUN for child in children}
+    return (len(runs) == 1 and 0 not in runs) or len({child.place for child in children} - {b""}) == len(children)
+
+
 def sort_children(parent: Node, listed: Mapping[Node, int], front: Node | None) -> None:
     """By the signal that tells most of them apart (a menu, "next" links, the parent's own list), and then by path."""
-    children = sorted(parent.children, key=_by_path)
+    children = list(parent.children)
+    if len({child.chain // _RUN for child in children}) > 1 or not children[0].chain:
+        children.sort(key=_by_path)
     runs: dict[int, int] = {}
     for child in sorted((child for child in children if child.chain), key=lambda child: listed.get(child, _RUN)):
         runs.setdefault(child.chain // _RUN, len(runs))

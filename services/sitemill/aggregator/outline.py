@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sitemill.aggregator.directory import Directory
 from sitemill.aggregator.listing import listed_links
-from sitemill.aggregator.ordering import follow_chains, sort_children
+from sitemill.aggregator.ordering import follow_chains, is_ordered, sort_children
 from sitemill.aggregator.prose import plain
 from sitemill.aggregator.spool import Shelf
 from sitemill.aggregator.titles import BLAND_TITLE
@@ -200,7 +200,7 @@ class Outline:
 
     def _arrange(self, node: Node, listed: dict[Node, int]) -> None:
         """Sorts the tree, and drops each group that only wraps branches."""
-        if (node.page or node is self._root) and len(node.children) + sum(bool(c.children) for c in node.children) > 1:
+        if (node.page or node is self._root) and not is_ordered(node.children):
             listed = self._listed(node)
         for child in node.children:
             if child.children:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
 _MARKUP = re.compile(r"[\\`*\[\]<]|&(?=#?\w+;)|~(?=~)|_(?:(?<![^\W_]_)|(?![^\W_]))")
+_MARKUP_START = re.compile(r"[\\`*\[\]<&~_]")
 _BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |--|$)))|(?<= )(?=#+$)")
 _TARGET = r"\]\((?:\\.|[^()\\]|\([^()]*\))*\)"
 _INLINE = re.compile(rf"\\([^\w\s]|_)|`([^`]*)`|!\[[^\[\]]*{_TARGET}|{_TARGET}|[\[*]")
@@ -27,7 +28,7 @@ def shortened(line: str) -> str:
 
 def escaped(line: str) -> str:
     """Markdown that shows a line as it is, within a block."""
-    return _MARKUP.sub(r"\\\g<0>", line) if _MARKUP.search(line) else line
+    return _MARKUP.sub(r"\\\g<0>", line) if _MARKUP_START.search(line) else line
 
 
 def escaped_block(line: str) -> str:

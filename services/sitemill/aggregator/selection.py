@@ -4,7 +4,7 @@ import shlex
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -89,7 +89,7 @@ class _Survey:
         for name in page.unmatched:
             self.unmatched[name] += 1
 
-    def describer(self, editions: list[list[int]]) -> Describer:
+    def describer(self, editions: list[Sequence[int]]) -> Describer:
         """Marks the shared descriptions. The editions of one page may well have the same."""
         shared_leads: set[int] = set()
         for positions in editions:
@@ -145,24 +145,26 @@ def select(
     start = urls[0] if pages[0].depth == 0 else home.url if home else ""
     editions, moved = find_editions(urls, survey.languages, survey.duplicates, start, home.language if home else "")
     others = {position for edition in editions for position in edition.pages}
-    main = [position for position in range(len(pages)) if position not in others]
-    home = home or shelf.page(pages[min(main, key=lambda each: (urls[each].count("/"), len(urls[each])))].digest)
+    main = array("i", (position for position in range(len(pages)) if position not in others))
+    home = home or shelf.page(min((pages[position] for position in main), key=_height).digest)
+    del urls, others
     describer = survey.describer([main, *(edition.pages for edition in editions)])
     plan = _introduce(job, options, home, describer, survey)
     plan.redirects = listed.redirects if plan.local_links else {}
     plan.warnings += _warnings(survey, editions)
     names = {name for name, count in survey.site_names.items() if count > 1}
     drop_site_name(pages, names | {plan.site_name, one_line(home.site_name), one_line(home.title)})
-    notes = (index.note(describer.settle(shelf.page(page.digest), page)) for page in pages)
-    tokens = array("i", map(estimate_tokens, notes))
 
     directory = Directory(pages, listed.redirects | survey.duplicates, options.origin)
     nodes = [Node(page.title, page) for page in pages]
-    for node, count in zip(nodes, tokens, strict=True):
-        node.tokens = count
+    for node, page in zip(nodes, pages, strict=True):
+        line = index.item(
+            page.title, index.page_link(plan, page, INDEX), describer.settle(shelf.page(page.digest), page)
+        )
+        node.tokens = estimate_tokens(line) + 1  # a section's own index may put "../" before the link
     _place_by_duplicate(nodes, moved, findings.host_folders)
     root, optional = arrange(nodes, main, editions, directory, shelf)
-    del directory
+    del directory, nodes
     pages = [page for branch in (root, *optional) for page in branch.pages()]
     parts = []
     if options.max_bundle_tokens and BUNDLE in plan.artifacts:
@@ -173,6 +175,10 @@ def select(
         if layout.oversized:
             plan.warnings.append("--max-index-tokens is too low for an index of two links; some are over it.")
     return plan, pages
+
+
+def _height(page: PlannedPage) -> tuple[int, int]:
+    return page.url.count("/"), len(page.url)
 
 
 def _place_by_duplicate(nodes: list[Node], moved: dict[int, str], host_folders: bool) -> None:

@@ -9,7 +9,7 @@ from sitemill.aggregator.tree import Node, name_in
 from sitemill_shared.paths import folder_of
 
 BLAND_TITLE = re.compile(r"overview|introduction|index|home(?: ?page)?|welcome|readme|contents", re.IGNORECASE)
-_SEPARATOR = re.compile(r"( +(?:[-–—|·•»]|::) +| ?[｜|] ?)")
+_SEPARATOR = re.compile(r"( (?:[-–—|·•»]|::) |｜)")
 
 
 def name_in_title(title: str) -> str:
@@ -21,8 +21,9 @@ def name_in_title(title: str) -> str:
 
 def drop_site_name(pages: Sequence[PlannedPage], names: Set[str]) -> None:
     """Cuts an end of a title that is one of the site's `names`, or that most of its titles have."""
+    divided = pages
     for end in (-1, 0, -1):
-        divided = [page for page in pages if _SEPARATOR.search(page.title)]
+        divided = [page for page in divided if _SEPARATOR.search(page.title)]
         ends = Counter(_SEPARATOR.split(page.title)[end] for page in divided)
         for page in divided:
             parts = _SEPARATOR.split(page.title)
@@ -51,8 +52,7 @@ def tell_apart(nodes: Iterable[Node]) -> None:
         else:
             titles = [f"{title} ({node.path.removesuffix('.md')})" for node in same]
         for node, distinct in zip(same, titles, strict=True):
-            assert node.page
-            node.page.title = distinct
+            node.retitle(distinct)
             first[distinct] = node
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sitemill.aggregator.plan import PlannedPage
 from sitemill.aggregator.prose import one_line
+from sitemill_shared.tokens import estimate_tokens
 
 _ACRONYMS = frozenset({"api", "cli", "faq", "sdk", "css", "html", "http", "sql", "ui", "ssl"})
 
@@ -28,7 +29,7 @@ class Node:
         self.chain = 0
         """Its position along "next" links. A gap lies between two runs of them."""
         self.tokens = 0
-        """What its lines take in an index, with all that is under it."""
+        """What its lines take in an index, with all that is under it once the tree is laid out."""
 
     def adopt(self, child: "Node") -> None:
         child.parent = self
@@ -36,6 +37,11 @@ class Node:
             self.children.append(child)
         else:
             self.children = [child]
+
+    def retitle(self, title: str) -> None:
+        assert self.page
+        self.tokens += estimate_tokens(title) - estimate_tokens(self.page.title)
+        self.page.title = title
 
     def walk(self) -> Iterator["Node"]:
         """Itself and all under it, in reading order."""

@@ -29,7 +29,7 @@ def read_html(source: bytes | str, url: str | None, settings: ContentSettings, c
     links = Links(url, base, settings.origin)
     refresh = document.meta_refresh()
     references = _references(document)
-    navigation = read_navigation(document, url, links)
+    navigation = read_navigation(document, url, links, source)
 
     content = choose_content(document, metadata.title, settings)
     root, exact = content.root, content.exact

@@ -46,8 +46,8 @@ class _Entry(NamedTuple):
     trail: tuple[Step, ...]
 
 
-def read_navigation(document: Document, url: str | None, links: Links) -> Navigation | None:
-    """Needs the tree as it was parsed, and leaves it so."""
+def read_navigation(document: Document, url: str | None, links: Links, source: bytes | str) -> Navigation | None:
+    """Needs the tree as it was parsed, and leaves it so. A look at the source saves a search of the tree."""
     if url is None:
         return None
     own = _bare(url)
@@ -74,7 +74,7 @@ def read_navigation(document: Document, url: str | None, links: Links) -> Naviga
     crumbs: tuple[Step, ...] = ()
     if up and _bare(up) != own:
         crumbs = (Step("", up),)
-    elif len(trail) < 2:
+    elif len(trail) < 2 and ("readcrumb" in source if isinstance(source, str) else b"readcrumb" in source):
         crumbs = _breadcrumbs(document, own, links)
     menu = _sidebar(document, links) if _FRONT_PAGE.fullmatch(own) else ()
     if not (trail or crumbs or following or menu):
@@ -111,7 +111,7 @@ def _is_own(link: Element, own: str, links: Links) -> bool:
 
 def _unlinked(document: Document) -> list[Element]:
     """Some menus show the current page as plain text."""
-    marked = document.select(f"li:is({_CURRENT})") or document.select("span[aria-current=page]")
+    marked = document.select(f"li:is({_CURRENT})")
     return [item for item in marked[:_CANDIDATES] if not item.select_one("a") and _landmark(item)]
 
 

@@ -73,6 +73,12 @@ def test_a_sidebar_on_the_home_page_alone_is_enough(web, crawl):
     assert sections(crawl(web.site(routes))) == CONTENTS
 
 
+def test_a_tab_that_every_page_has_is_no_place_in_a_menu(web, crawl):
+    tabs = site_with(lambda here: f"<h3>Actions</h3><ul>{anchors({here: 'Read'})}<li><a href=#edit>Edit</a></ul>")
+    tabs["/"] += anchors({"/z": "z", "/b": "b", "/a": "a"}, "{} ")
+    assert sections(crawl(web.site(tabs))) == [("Pages", ["Home", "Install", "Basics", "API"])]
+
+
 def test_the_index_is_the_same_on_every_run(web, crawl):
     site = web.site(site_with(only_the_current_branch))
     assert crawl(site, concurrency=1).index == crawl(site, output="again").index

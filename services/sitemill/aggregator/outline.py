@@ -19,7 +19,8 @@ _LEAST_MENU = 3
 _LABEL_LENGTH = 70
 _MENU_NAME = re.compile(
     r"(?:(?:side ?bar|main|site|primary|section|page|docs?|documentation) )?(?:navigation|menu|nav)|(?:table of )?"
-    r"contents|home|browse|pages|you are here|in this section|",
+    r"contents|home|browse|pages|you are here|in this section|close|back"
+    r"|toggle .*|skip to .*|search[^\w\s].*|.*[{}].*|",
     re.IGNORECASE,
 )
 _NOT_CONTENTS = re.compile(
@@ -100,7 +101,7 @@ class Outline:
         """What a page says of itself beats what pages below it have said."""
         assert node.page
         trail, top = navigation.trail, self._root
-        if any(_NOT_CONTENTS.fullmatch(step.label) for step in trail[:-1] if not step.url):
+        if node.page.shared_trail or any(_NOT_CONTENTS.fullmatch(step.label) for step in trail[:-1] if not step.url):
             trail = ()
         if trail and navigation.scope:
             folder = folder_of(node.path)
@@ -147,6 +148,8 @@ class Outline:
         free = [node for node in trails if node is not front and not (node.parent or node.place or node.chain)]
         if len(trails) >= _LEAST_MENU:
             for node in free:
+                assert node.page
+                node.page.shared_trail = False
                 self._heed(node, Navigation(trails[node]))
 
     def _heed_contents(self, front: Node) -> None:

@@ -36,6 +36,8 @@ class PlannedPage(msgspec.Struct, array_like=True, gc=False):
     """Set only if the record has none that will do."""
     shared_description: bool = False
     """Other pages have the same meta description, so it says nothing about this one."""
+    shared_trail: bool = False
+    """Other pages have the same place in a menu, so that is a tab or a switch, such as a wiki's "Read"."""
     earlier: bytes = b""
     """The SHA-256 of its file in the earlier output."""
     stored_size: int = -1

@@ -33,8 +33,8 @@ from sitemill_shared.store import Store
 from sitemill_shared.tokens import estimate_tokens
 from sitemill_shared.urls import FOLDER_ORIGIN, authority_of, public_url
 
-_SHARED_LEAD = 3
-"""On so many pages, an opening line says nothing about any of them."""
+_SHARED = 3
+"""On so many pages, an opening line or a menu entry says nothing about any of them."""
 _SHARED_PATTERN = 10
 """On so many pages, a meta description in which only the page's name differs is a generator's."""
 _GLOBS_SHOWN = 40
@@ -57,6 +57,7 @@ class _Survey:
     def __init__(self, listed: list[PlannedPage], shelf: Shelf, options: Options) -> None:
         self.duplicates: dict[str, str] = {}
         self.descriptions, self.patterns, self.leads = array("q"), array("q"), array("q")
+        self.trails = array("q")
         self.languages: list[str] = []
         self.site_names: Counter[str] = Counter()
         self.unmatched: Counter[str] = Counter()
@@ -83,6 +84,8 @@ class _Survey:
     def _note(self, page: Page) -> None:
         self.descriptions.append(hash(page.description))
         self.patterns.append(hash(pattern_of(page)))
+        trail = page.navigation.trail if page.navigation else ()
+        self.trails.append(hash((*trail[:-1], trail[-1].label, trail[-1].place)) if trail else 0)
         self.leads.append(hash(page.lead))
         self.languages.append(sys.intern(page.language))
         self.site_names[page.site_name] += 1
@@ -90,16 +93,18 @@ class _Survey:
             self.unmatched[name] += 1
 
     def describer(self, editions: list[Sequence[int]]) -> Describer:
-        """Marks the shared descriptions. The editions of one page may well have the same."""
+        """Marks the shared descriptions and menu entries. The editions of one page may well have the same."""
         shared_leads: set[int] = set()
         for positions in editions:
             uses = Counter(map(self.descriptions.__getitem__, positions))
             patterns = Counter(map(self.patterns.__getitem__, positions))
+            trails = Counter(map(self.trails.__getitem__, positions))
             for position in positions:
+                self.pages[position].shared_trail = trails[self.trails[position]] >= _SHARED
                 generated = patterns[self.patterns[position]] >= _SHARED_PATTERN
                 self.pages[position].shared_description = generated or uses[self.descriptions[position]] > 1
             uses = Counter(map(self.leads.__getitem__, positions))
-            shared_leads.update(lead for lead, count in uses.items() if count >= _SHARED_LEAD)
+            shared_leads.update(lead for lead, count in uses.items() if count >= _SHARED)
         return Describer(self.repeats, shared_leads)
 
 

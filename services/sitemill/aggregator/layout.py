@@ -100,9 +100,10 @@ class Layout:
         return self._inline(node) if node.tokens <= _LINK_TOKENS else [self._file_of(node)]
 
     def _to_move(self, sections: list[Node], excess: float, everything: bool) -> set[Node] | None:
-        """The sections that get files of their own: the largest, or at the top all. None if that is not enough."""
+        """What gets a file of its own: the largest branches, or at the top all. None if that is not enough."""
         moved = set()
-        for section in sorted(sections, key=lambda section: -section.tokens) if len(sections) > 1 else ():
+        leaving = sorted(sections, key=lambda section: (section.parent is None, -section.tokens))
+        for section in leaving if len(sections) > 1 else ():
             chapter = everything and section.parent is not None and _size(section) > 1
             if chapter or (excess > 0 and section.tokens > _LINK_TOKENS):
                 excess -= section.tokens - self._tokens(self._link(section, self._path(section))) - 2
@@ -155,18 +156,19 @@ class Layout:
         held = bisect_left(self._paths, folder[:-1] + "0") - bisect_left(self._paths, folder)  # "0" follows "/"
         if folder and len(paths) > _OWN_FOLDER * held and fold(folder + INDEX) not in self._taken:
             return folder + INDEX
-        paths_by_name = (index_folder(node.label, number) + INDEX for number in range(1, len(self._taken) + 2))
+        paths_by_name = (index_folder(_title(node), number) + INDEX for number in range(1, len(self._taken) + 2))
         return next(path for path in paths_by_name if fold(path) not in self._taken)
 
     def _link(self, node: Node, path: str) -> IndexLink:
         size = _size(node)
         own = self._describe(node.page) if node.page else ""
-        about = own or ", ".join(child.label for child in node.children[:8]) + ("…" if len(node.children) > 8 else ".")
+        about = own or ", ".join(map(_title, node.children[:8])) + ("…" if len(node.children) > 8 else ".")
         count = f"{size:,} page{'s' * (size > 1)}. " if size else ""
-        link = IndexLink(node.label, path, shortened(count + about))
+        title = _title(node)
+        link = IndexLink(title, path, shortened(count + about))
         while link.description != count.strip() and self._tokens(link) > _LINK_TOKENS:
             about = about[: min(len(about), len(link.description)) * 2 // 3].rpartition(" ")[0]
-            link = IndexLink(node.label, path, f"{count}{about}…" if about else count.strip())
+            link = IndexLink(title, path, f"{count}{about}…" if about else count.strip())
         return link
 
 
@@ -205,8 +207,16 @@ def _sections(node: Node, opening: str = index.PAGES) -> list[Node]:
     return sections
 
 
+def _title(node: Node) -> str:
+    """Outside the index that made it, a heading such as "Pages" says nothing."""
+    if not node.children:
+        return node.page.title if node.page else node.label
+    made_up = node.parent is None and node.label in (index.PAGES, index.OTHER_PAGES, index.OPTIONAL)
+    return _span(list(node.children)) if made_up else node.label
+
+
 def _span(run: list[Node]) -> str:
-    return f"{run[0].label[:_NAME_LENGTH].strip()} … {run[-1].label[:_NAME_LENGTH].strip()}"
+    return " … ".join(dict.fromkeys(_title(end)[:_NAME_LENGTH].strip() for end in (run[0], run[-1])))
 
 
 def _names(sections: list[Node], tail: Sequence[Node]) -> Iterator[str]:

@@ -172,7 +172,7 @@ def saved_files(root: Path, output: Path, sample: dict[Path, Reading]) -> dict[P
         return {file: output / row["path"] for row in rows if (file := html_file(root, row["url"]))}
 
     def key(path: Path) -> str:
-        return re.sub(r"(?:index)?(?:html)?(?:md)?$", "", re.sub(r"[\W_]", "", str(path)))
+        return re.sub(r"[\W_]", "", re.sub(r"(?:(?:^|/)index)?(?:[.-]html)?(?:\.md)?$", "", path.as_posix()))
 
     written = {key(path.relative_to(output)): path for path in output.rglob("*.md")}
     return {file: written[name] for file in sample if (name := key(file.relative_to(root))) in written}

@@ -102,6 +102,10 @@ def test_an_index_keeps_its_links(page):
     assert "- [Go](/category/go)\n- [Zig](/category/zig)" in markdown
 
 
+def test_a_page_that_is_all_header_keeps_it():
+    assert shown("<header><p>Opening in May</p></header>") == "Opening in May"
+
+
 def test_a_dialog_is_not_the_page():
     page = '<div role="dialog">We use cookies…</div><main aria-hidden="true"><h1>Fees</h1><p>Ten a month.</p></main>'
     assert shown(page) == "Fees Ten a month."

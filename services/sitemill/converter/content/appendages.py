@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from turbohtml import Element
 
@@ -22,6 +23,7 @@ _WRAPPERS = ("div", "section", "article", "main", "form", "table", "tbody", "tr"
 _FLOW = ("p", "pre", "h2", "h3", "dl", "blockquote")
 """An element with such a child is running text, and no longer layout."""
 _REFERENCE = "pre, th, dl, math, [role=tabpanel], [role=tab]"
+_LEVELS = 25
 _LINE = 100
 _PARAGRAPH = 150
 _CARD = 500
@@ -32,16 +34,12 @@ _TEXT = 500
 def drop_announced_teasers(scope: Scope) -> None:
     """Removes the boxes that open with a heading such as "Related posts"."""
     root = scope.root
-    for heading in list(root.iter_elements(("h2", "h3", "h4", "h5"))):
-        text = one_line(heading.text)
-        if len(text) < _LINE and _TEASER_HEADING.match(text) and (box := _box_under(heading, root)):
-            prose = prose_length(box)
-            if (
-                box.select_one("a, input")
-                and not box.select_one("pre, h1")
-                and prose_length(root) - prose > max(prose, _TEXT)
-            ):
-                box.extract()
+    texts = ((heading, one_line(heading.text)) for heading in root.iter_elements(("h2", "h3", "h4", "h5")))
+    boxes = [_box_under(heading, root) for heading, text in texts if len(text) < _LINE and _TEASER_HEADING.match(text)]
+    found = outermost([box for box in boxes if box and box.select_one("a, input") and not box.select_one("pre, h1")])
+    if found and prose_length(root) - (prose := sum(map(prose_length, found))) > max(prose, _TEXT):
+        for box in found:
+            box.extract()
 
 
 def _box_under(heading: Element, root: Element) -> Element | None:
@@ -95,7 +93,7 @@ def drop_copies(scope: Scope) -> None:
 def drop_flanks(scope: Scope) -> None:
     """Descends towards the main text, and removes on the way what stands beside it and is links or scraps."""
     node, whole = scope.root, prose_length(scope.root)
-    while whole >= _TEXT:
+    for _ in range(_LEVELS if whole >= _TEXT else 0):
         children = [child for child in node.children if isinstance(child, Element)]
         if len(children) == 1:
             node = children[0]
@@ -103,34 +101,39 @@ def drop_flanks(scope: Scope) -> None:
         if any(child.tag in _FLOW and length(child) > _LINE * 0.8 for child in children):
             return
         prose = {child: prose_length(child) for child in children}
-        core = max(children, key=prose.__getitem__, default=None)
-        if core is None or prose[core] < 0.35 * whole or not (core.tag in _WRAPPERS or "-" in core.tag):
+        node = max(children, key=prose.__getitem__, default=node)
+        if prose.get(node, 0) < 0.35 * whole or not (node.tag in _WRAPPERS or "-" in node.tag):
             return
-        if linked_length(core) < 0.3 * length(core):
+        if prose[node] > 0.7 * length(node):
+            core = _Core(node, prose[node], prose[node] >= 0.7 * sum(prose.values()), scope.holds_title(node))
+            middle = children.index(node)
             for position, child in enumerate(children):
-                if child != core and _is_flank(child, core, prose, scope, position > children.index(core)):
+                if position != middle and _is_flank(child, prose[child], core, scope, after=position > middle):
                     child.extract()
-        node = core
 
 
-def _is_flank(element: Element, core: Element, prose: dict[Element, int], scope: Scope, after: bool) -> bool:
+class _Core(NamedTuple):
+    """The child with the most prose."""
+
+    element: Element
+    prose: int
+    dominates: bool
+    holds_title: bool
+
+
+def _is_flank(element: Element, prose: int, core: _Core, scope: Scope, *, after: bool) -> bool:
     size = length(element)
     if not size or element.tag in (*_FLOW, "h1", "h4", "ul", "ol") or scope.holds_title(element):
         return False
-    if (
-        element.tag == core.tag
-        and element.attr("class") == core.attr("class")
-        and (core.attr("class") or core.tag == "section")
-    ):
+    tag, names = core.element.tag, core.element.attr("class")
+    if (element.tag, element.attr("class")) == (tag, names) and (names or tag == "section"):
         return False  # one more of the same kind
     if hint_of(element) is Hint.CONTENT or element.select_one(_REFERENCE):
         return False
     if scope.is_technical and after and element.select_one("p") and not element.select_one("img, input, button"):
         return False
-    if prose[element] * 2 < size:
-        return size * 2 < prose[core] or (scope.holds_title(core) and not after)
-    if prose[core] < 0.7 * sum(prose.values()) or not element.select_one("a[href], input, button"):
+    if prose * 2 < size:
+        return size * 2 < core.prose or (core.holds_title and not after)
+    if not core.dominates or not element.select_one("a[href], input, button"):
         return False
-    if after:
-        return not (scope.is_technical and element.select_one("h2, h3, code"))
-    return scope.holds_title(core)
+    return not (scope.is_technical and element.select_one("h2, h3, code")) if after else core.holds_title

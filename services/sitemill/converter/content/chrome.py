@@ -1,11 +1,12 @@
 """Removes what surrounds content. A hint makes an element a suspect, and what it holds decides."""
 
+from collections import deque
 from dataclasses import dataclass
 
 from turbohtml import Element
 
 from sitemill.converter.content.hints import Hint, hint_of, landmark_of
-from sitemill.converter.content.measures import length, linked_length, prose_length
+from sitemill.converter.content.measures import length, linked_length
 from sitemill.converter.title import HEADINGS
 
 _SUSPECTS = (
@@ -16,6 +17,8 @@ _INLINE = ("span", "a", "p", "td")
 _CONTROLS = "a[href], input, button, img, time, textarea"
 _PROTECTED = "pre, math, [role=tabpanel]"
 _TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
+_READINGS = 20
+"""How often the page's text may be measured. Suspects nested beyond that are kept, which bounds the time."""
 _LABEL = 200
 _BOX = 800
 """Characters of prose that a form, a promotion or an author's note may have."""
@@ -39,23 +42,28 @@ class Scope:
 
 
 def strip_chrome(scope: Scope) -> None:
-    root = scope.root
-    suspects = [(element, hint) for element in root.iter_elements(_SUSPECTS) if (hint := hint_of(element))]
-    if not suspects:
-        return
-    prose = prose_length(root)
+    whole = length(scope.root)
+    prose, allowance = whole - linked_length(scope.root), _READINGS * whole
     chrome: dict[Element, Hint] = {}
-    for element, hint in suspects:
-        if chrome.keys().isdisjoint(element.ancestors) and _is_chrome(element, hint, scope, prose):
+    suspects = scope.root.iter_elements(_SUSPECTS)
+    for element in suspects:
+        hint = hint_of(element)
+        if hint is None or hint is Hint.CONTENT or scope.holds_title(element):
+            continue
+        size = length(element)
+        if (allowance := allowance - size) < 0:
+            break
+        if _is_chrome(element, hint, size, scope, prose):
             chrome[element] = hint
+            deque(zip(element.iter_elements(_SUSPECTS), suspects, strict=False), maxlen=0)  # passes over all it holds
     for element in _less_contents(chrome, scope):
         element.extract()
 
 
-def _is_chrome(element: Element, hint: Hint, scope: Scope, page_prose: int) -> bool:
-    if hint is Hint.CONTENT or scope.holds_title(element) or element.closest("pre, code"):
+def _is_chrome(element: Element, hint: Hint, size: int, scope: Scope, page_prose: int) -> bool:
+    if element.closest("pre, code"):
         return False
-    size, linked = length(element), linked_length(element)
+    linked = linked_length(element)
     prose = size - linked
     inline = element.tag in _INLINE
     inert = not linked and element.select_one(_CONTROLS) is None
@@ -108,6 +116,8 @@ def _is_page_edge(element: Element, hint: Hint, scope: Scope, size: int, linked:
 
 def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:
     """On a page that says next to nothing besides its navigation, that is an index and stays."""
+    if not chrome:
+        return []
     root = scope.root
     headed = sum(length(each) for each in root.iter_elements(HEADINGS) if chrome.keys().isdisjoint(each.ancestors))
     left = length(root) - sum(map(length, chrome)) - headed
@@ -115,4 +125,7 @@ def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:
     if left > 0:
         below = set(scope.title.following) if scope.title and root.tag != "body" and left < _LABEL else ()
         lists = [each for each in lists if each in below and each.select_one("li") and length(each) >= left]
-    return [element for element in chrome if element not in lists]
+    elif not (lists or headed):
+        lists = [element for element in chrome if element.tag in ("header", "footer")]
+    kept = set(lists)
+    return [element for element in chrome if element not in kept]

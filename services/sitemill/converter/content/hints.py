@@ -2,16 +2,18 @@
 
 import functools
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from turbohtml import Element
 
 
-class Hint(Enum):
+class Hint(IntEnum):
+    """Of several, the first counts."""
+
+    UNSEEN = auto()
     CONTENT = auto()
     NAVIGATION = auto()
     DIALOG = auto()
-    UNSEEN = auto()
     OVERLAY = auto()
     COMMENTS = auto()
     FOOTER = auto()
@@ -42,7 +44,6 @@ _ROLES = {
     **dict.fromkeys(("menu", "menubar", "toolbar"), Hint.MENU),
     **dict.fromkeys(("note", "tab", "tablist", "tabpanel", "doc-footnote", "doc-endnotes"), Hint.CONTENT),
 }
-# In order of precedence.
 _WORDS = {
     Hint.CONTENT: "admonition callout note tip warning caution important danger footnote footnotes",
     Hint.OVERLAY: "modal popup popover tooltip cookie cookies consent gdpr onetrust drawer offcanvas flyout",
@@ -71,7 +72,7 @@ def landmark_of(element: Element) -> Hint | None:
 def hint_of(element: Element) -> Hint | None:
     """A landmark counts for more than a name, except where it leaves open what the element is for."""
     landmark = landmark_of(element)
-    if landmark not in (None, Hint.SIDEBAR, Hint.FORM):
+    if landmark and landmark not in (Hint.SIDEBAR, Hint.FORM):
         return landmark
     if (names := element.attr("class")) and (hint := _hint_in(names[:_LONGEST_NAMES])):
         return hint
@@ -88,14 +89,15 @@ def _is_anchor(element: Element, name: str) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _hint_in(names: str) -> Hint | None:
+    return min(filter(None, map(_hint_in_name, names.split())), default=None)
+
+
+@functools.lru_cache(maxsize=8192)
+def _hint_in_name(name: str) -> Hint | None:
     """Only whole words count: `post-share` and `ShareBar` have a hint, and `shared` has none."""
-    found: set[Hint | None] = set()
-    for name in names.split():
-        if "[" in name or ":" in name:  # a styling rule, as Tailwind writes them
-            continue
-        if _UNSEEN.fullmatch(name):
-            return Hint.UNSEEN
-        words = [word.lower() for word in _WORD.findall(name)]
-        if _STATES.isdisjoint(words[:-1]):
-            found.update(map(_HINTS.get, words))
-    return next((hint for hint in _WORDS if hint in found), None)
+    if "[" in name or ":" in name:  # a styling rule, as Tailwind writes them
+        return None
+    if _UNSEEN.fullmatch(name):
+        return Hint.UNSEEN
+    words = list(map(str.lower, _WORD.findall(name)))
+    return min(filter(None, map(_HINTS.get, words)), default=None) if _STATES.isdisjoint(words[:-1]) else None

@@ -251,7 +251,8 @@ class Frontier:
         """An entry and those that it redirects to, as far as they go without a loop."""
         chain = {entry.url: entry}
         while entry.location in self.entries and entry.location not in chain:
-            entry = chain[entry.location] = self.entries[entry.location]
+            entry = self.entries[entry.location]
+            chain[entry.url] = entry
         return list(chain.values())
 
     def _failed_if_endless(self, entry: Entry) -> Entry:

@@ -68,7 +68,7 @@ def _read_metadata(document: Document) -> Metadata:
     def first(*names: str) -> str:
         return next((one_line(said[name]) for name in names if name in said), "")
 
-    title = next((one_line(each.text) for each in document.select("title") if not each.closest("svg")), "")
+    title = next((one_line(each.text) for each in document.iter_elements("title") if not each.closest("svg")), "")
     language = document.root and (document.root.attr("lang") or document.root.attr("xml:lang"))
     return Metadata(
         title=title or first("og:title", "twitter:title"),
@@ -82,8 +82,9 @@ def _read_metadata(document: Document) -> Metadata:
 
 def _references(document: Document) -> list[str]:
     references = cast(list[str], document.xpath("//a/@href"))
-    for tag, attribute in (("area", "href"), ("frame", "src"), ("iframe", "src")):
-        references += filter(None, (element.attr(attribute) for element in document.select(tag)))
+    for element in document.iter_elements(("area", "frame", "iframe")):
+        if reference := element.attr("href" if element.tag == "area" else "src"):
+            references.append(reference)
     return references
 
 

@@ -11,6 +11,8 @@ CASES = json.loads(Path(__file__).with_name("markdown_cases.json").read_text(enc
 MATHJAX = '<script src="/js/mathjax/tex-chtml.js"></script>'
 
 CODE = [
+    ("<pre><div class=buttons><button>Run</button></div><code>a</code></pre>", "```\na\n```"),
+    ("<pre>a\n<div>b\n<div>c</div></div>\n\nd</pre>", "```\na\nb\nc\n\nd\n```"),
     ('<pre><span>make</span><span class="w"> </span><span>all</span></pre>', "```\nmake all\n```"),
     ("<pre>a<br>b</pre>", "```\na\nb\n```"),
     ("<pre><span data-line>a</span>\n<span data-line>b</span></pre>", "```\na\nb\n```"),
@@ -133,11 +135,11 @@ FOOTNOTES = [
     (
         "<p>A<a class=footnote-reference href=#f id=r>[1]</a>(b)</p><aside class=footnote-list>"
         "<aside class=footnote id=f>"
-        "<span class=label>[<a href=#r>1</a>]</span><p>One.</p><pre>x\n\n\ny</pre></aside></aside>",
+        "<span class=label>[<a href=#r>1</a>]</span><p>One.&nbsp;</p><pre>x\n\n\ny</pre></aside></aside>",
         "A[^1]\\(b)\n\n[^1]: One.\n\n    ```\n    x\n\n\n    y\n    ```",
     ),
     (
-        "<p>A<a class=footnote-reference href=#f id=r>1</a><dl class=footnote><dt id=f><a href=#r>1</a><dd><p>One.</dl>",
+        "<p>A<a class=footnote-reference href=#f id=r>1</a><dl class=footnote><dt id=f><a href=#r>1</a><dd>One.</dl>",
         "A[^1]\n\n[^1]: One.",
     ),
     (
@@ -154,6 +156,10 @@ FOOTNOTES = [
 ]
 
 TABLES = [
+    (
+        "<table><tr><th>N<th>C<tr><td>a<td>1<tr><td>b<td><pre>x\ny</pre><tr><td>c<td>3<tr><td>d<td>4</table>",
+        "| N | C |\n|-|-|\n| a | 1 |\n\n**N:** b\n\n**C:**\n\n```\nx\ny\n```\n\n| N | C |\n|-|-|\n| c | 3 |\n| d | 4 |",
+    ),
     (
         "<table><tr><th>OS<th>CPU<tr><td rowspan=2>BSD<td>arm<tr><td>x86</table>",
         "| OS | CPU |\n|-|-|\n| BSD | arm |\n| BSD | x86 |",
@@ -187,6 +193,10 @@ TABLES = [
 ]
 
 LINES = [
+    ("<span class=a>Acme</span><span class=b>Tent</span> <span class=a>D</span><span class=b>rop", "Acme Tent Drop"),
+    ("<ul><li><div><a id=x></a></div><p>a<p>b</ul>", "- a\n\n  b"),
+    ("<p style='white-space: pre-wrap'>Dear all,\nhello.</p>", "Dear all,\\\nhello."),
+    ("<div style='white-space:pre'>a\n  b</div>", "```\na\n  b\n```"),
     ("<ul><li>fruit</li><ul><li>fig</li></ul></ul>", "- fruit\n  - fig"),
     ("<ol start=10><li><p>Run</p><pre>go</pre></ol>", "10. Run\n\n    ```\n    go\n    ```"),
     ("<ul><li>a<ol start=3><li>b</ol>c<li><svg></svg><li>d<hr></ul>", "- a\n\n  3. b\n\n  c\n- d"),
@@ -264,8 +274,13 @@ def test_nothing_is_escaped_without_need(renderer):
 
 
 @each_renderer
-def test_a_break_in_a_cell_has_no_spaces_after_it(renderer):
-    assert convert("<table><tr><th>A<tr><td>a<br>\n <span> b</span><br></table>", renderer).endswith("| a<br>b |")
+def test_emphasis_takes_tags_only_where_marks_would_not_hold(renderer):
+    assert convert("<p><b>Größe</b> <i>it’s</i> x<b>(a)</b>y", renderer) == "**Größe** *it’s* x<strong>(a)</strong>y"
+
+
+@each_renderer
+def test_a_break_in_a_cell_has_no_spaces_beside_it(renderer):
+    assert convert("<table><tr><th>A<tr><td>a <br>\n <span> b</span><br></table>", renderer).endswith("| a<br>b |")
 
 
 @each_renderer

@@ -10,6 +10,7 @@ from tests.support.markdown import PARSER, RENDERERS, convert
 
 TOKENS = r"a b_c __d__ * ** ` ``` | \ \_ 1. 2) 2.5 - + # > <b> &amp; &#160; [x] (y) [^1] ! ~~ === --- : 東京 é x\_y"
 WORDS = TOKENS.split()
+NOTHING = ["", "", "\n", "<a id=x></a>", "<span> </span>", "<div><i></i></div>", "<p></p>", "<!-- c -->"]
 MARKS = {"b": "strong", "i": "em", "del": "s", "strong": "strong", "em": "em", "s": "s"}
 MARKS |= {tag: tag for tag in ("code", "a", "sup")}
 HOLDERS = ("ul", "ol", "li", "blockquote", "h2", "th", "td", "pre")
@@ -29,7 +30,7 @@ def random_line(rng, tags=("span", "b", "i", "del", "sup", "code", "a href=/x"))
             others = [other for other in tags if other != tag]
             inner = escape(random_text(rng)) if tag == "code" or rng.random() < 0.8 else random_line(rng, others)
             line += f"<{tag}>{inner}</{tag.split()[0]}>"
-        line += rng.choice([" ", " ", "\n", "&nbsp;", "", "<br>"])
+        line += " " if line.endswith("</a>") else rng.choice([" ", " ", "\n", "&nbsp;", "", "<br>"])
     return line
 
 
@@ -45,7 +46,9 @@ def random_block(rng, depth=0):
         return f"<{kind}>{random_line(rng)}</{kind}>"
 
     def inner():
-        blocks = "".join(random_block(rng, depth + 1) for _ in range(rng.randint(1, 2)))
+        blocks = rng.choice(NOTHING) + rng.choice(NOTHING).join(
+            random_block(rng, depth + 1) for _ in range(rng.randint(1, 2))
+        )
         return rng.choice([blocks, blocks, random_line(rng), random_line(rng) + blocks, blocks + random_line(rng)])
 
     items = "".join(f"<li>{inner()}</li>" for _ in range(rng.randint(1, 2))) if kind in ("ul", "ol") else inner()

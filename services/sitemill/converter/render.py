@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Markdown, Text
 
 from sitemill.converter.custom_renderer import CUSTOM
-from sitemill.converter.written import FOOTNOTE, INFO_SPACE, VERBATIM, footnote, raised
+from sitemill.converter.written import FOOTNOTE, INFO_SPACE, VERBATIM, footnote, prefer_marks, raised
 
 
 def _raised(element: Element, inner: str) -> str:
@@ -44,7 +44,11 @@ def _by_markdownify(root: Element) -> str:
 
 
 def _by_turbohtml(root: Element, text: str) -> str:
-    markdown = _with_plain_spaces(root, text) if "\xa0" in text else root.to_markdown(_OPTIONS)
+    markdown = root.to_markdown(_OPTIONS)
+    if "\xa0" in markdown or ("&" in markdown and "&#160;" in markdown):
+        markdown = _with_plain_spaces(root, text, markdown)
+    if "<" in markdown and "</" in markdown:  # one emphasis that it doubts makes the renderer write all as tags
+        markdown = prefer_marks(markdown, text)
     if "\\" in markdown:
         markdown = _drop_needless_escapes(markdown, text)
     if "\n\n\n" in markdown:  # the renderer leaves these for empty elements
@@ -56,10 +60,10 @@ def render_title(title: str) -> str:
     return render(Element("h1", children=[Text(title)]), title).rstrip("\n")
 
 
-def _with_plain_spaces(root: Element, text: str) -> str:
+def _with_plain_spaces(root: Element, text: str, markdown: str) -> str:
     """A no-break space is layout, except in a code block. Most are inside a line, where replacing them is enough."""
     if "&#160;" not in text and not any("\xa0" in block.text for block in root.iter_elements("pre")):
-        markdown = root.to_markdown(_OPTIONS).replace("&#160; |", " |").replace("\n\n&#160;\n\n", "\n\n")
+        markdown = markdown.replace("&#160; |", " |").replace("\n\n&#160;\n\n", "\n\n")
         if "&#160;" not in markdown and "\xa0</" not in markdown:
             return markdown.replace("\xa0", " ")
     for holder in root.xpath_iter(".//text()[contains(., '\xa0')]/parent::*[not(self::pre)]"):

@@ -71,12 +71,8 @@ class _Faithful(_Base):  # type: ignore[misc]
         if "_noformat" in parent_tags or not core or "\n\n" in text:
             return text
         lead, trail = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
-        edges = ((core[0], lead or _beside(el, before=True)), (core[-1], trail or _beside(el, before=False)))
-        holds = all(
-            inner != mark[0] and (outer.isspace() or outer in ",.;:!?()[\"'" or (inner.isalnum() and mark[0] != "_"))
-            and outer != "*"
-            for inner, outer in edges
-        )  # fmt: skip
+        before, after = lead or _beside(el, before=True), trail or _beside(el, before=False)
+        holds = "*" not in (before, after) and written.marks_hold(mark, before, core, after)
         return f"{lead}{mark}{core}{mark}{trail}" if holds else f"{lead}<{tag}>{core}</{tag}>{trail}"
 
     def convert_b(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -119,6 +115,8 @@ class _Faithful(_Base):  # type: ignore[misc]
         return f"![{self.escape(str(el.get('alt', '')), parent_tags)}]({_destination(str(el.get('src', '')))})"
 
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if "_noformat" in parent_tags:
+            return " "
         return "<br>" if parent_tags & {"td", "th"} else str(super().convert_br(el, text, parent_tags))
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -150,9 +148,7 @@ class _Faithful(_Base):  # type: ignore[misc]
 
     def convert_list(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """A list stays tight under an item's text, and a comment parts it from a list just before it."""
-        before = next(
-            (node for node in el.previous_elements if isinstance(node, NavigableString) and node.strip()), None
-        )
+        before = next((node for node in el.previous_elements if type(node) is NavigableString and node.strip()), None)
         around = {id(outer) for outer in el.parents}
         if before and any(outer.name == el.name and id(outer) not in around for outer in before.parents):
             return f"\n\n<!-- -->\n\n{text}\n\n"
@@ -230,5 +226,5 @@ def render_html(html: str, custom: type | None) -> str:
             raise
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if frame.filename not in (__file__, markdownify.__file__)]
-        place = f" in {own[0].name} ({own[0].filename}, line {own[0].lineno})" if own else ""
+        place = f" in {own[0].name} ({custom.__module__}, line {own[0].lineno})" if own else ""
         raise ConversionError(f"the renderer {custom.__name__} raised {error!r}{place}") from error

@@ -20,7 +20,7 @@ _LONGEST_TITLE = 120
 
 def quote_admonitions(tree: Tree) -> None:
     boxes = [box for box in tree.classed(_BOXES) if box.tag in ("div", "aside", "section", "blockquote")]
-    boxes += [box for box in tree.with_roles if box.tag == "div" and box.attr("role") == "note"]
+    boxes += [box for box in tree.marked if box.tag == "div" and box.attr("role") == "note"]
     boxes += [aside for aside in tree.tagged("aside") if aside.tag == "aside" and _is_prose(aside)]
     for box in dict.fromkeys(boxes):
         if box.closest("pre") or box.select_one("h1") or is_blank(box) or _fills_quote(box):

@@ -102,8 +102,9 @@ def tidy_breaks(tree: Tree) -> None:
     for line_break in tree.tagged("br"):
         if not isinstance(parent := line_break.parent, Element):
             continue
-        before, after = _neighbour(line_break, forwards=False), _neighbour(line_break, forwards=True)
-        if line_break.closest("sup, sub"):
+        blanks: list[Text] = []
+        before, after = _neighbour(line_break, blanks, forwards=False), _neighbour(line_break, blanks, forwards=True)
+        if line_break.closest("sup, sub, code"):
             line_break.replace_with(Text(" "))
         elif before is None or after is None:
             line_break.extract()
@@ -111,12 +112,17 @@ def tidy_breaks(tree: Tree) -> None:
             if parent.tag in BLOCKS and after.parent == parent and parent.tag not in HEADINGS:
                 after.tag = "div"
             line_break.extract()
-        elif isinstance(after, Text) and after.data[0].isspace():
-            after.data = after.data.lstrip()
+        else:
+            for blank in blanks:
+                blank.data = ""
+            if isinstance(before, Text):
+                before.data = before.data.rstrip()
+            if isinstance(after, Text):
+                after.data = after.data.lstrip()
 
 
-def _neighbour(node: Node, *, forwards: bool) -> Node | None:
-    """The text, image or break that comes next on the same line."""
+def _neighbour(node: Node, blanks: list[Text], *, forwards: bool) -> Node | None:
+    """The text, image or break that comes next on the same line. The spaces on the way join `blanks`."""
     while True:
         sibling = node.next_sibling if forwards else node.previous_sibling
         if sibling is None:
@@ -136,8 +142,24 @@ def _neighbour(node: Node, *, forwards: bool) -> Node | None:
         if isinstance(node, Text):
             if node.data.strip():
                 return node
-            if forwards:
-                node.data = ""
+            blanks.append(node)
+
+
+def close_gaps(tree: Tree) -> None:
+    """An inline element that shows nothing is written as a blank line, which ends a list item that it opens."""
+    for item in tree.select("li:has(> :not(a:only-child, p:only-child))") if tree.tagged("ul", "ol") else ():
+        holder: Node = item
+        while isinstance(holder, Element) and holder.tag not in ("pre", "table", VERBATIM) and not is_blank(holder):
+            while len(holder) and is_blank(holder[0]):
+                holder[0].extract()
+            if not len(holder):
+                break
+            holder = holder[0]
+    for quote in tree.tagged("blockquote"):
+        for empty in quote.select(":is(span, a, i, link, meta, input, label):empty"):
+            while isinstance(parent := empty.parent, Element) and parent.tag not in _LINE_HOLDERS and len(parent) == 1:
+                empty = parent
+            empty.extract()
 
 
 def separate_blocks_in_items(tree: Tree) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from sitemill.converter.cleanup.languages import language_of
 from sitemill.converter.cleanup.tree import Tree, child_elements, first_shown
@@ -151,8 +151,13 @@ def shown_text(block: Element) -> str:
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     for line in reversed(block.select(_LINES)):
-        after = line.next_sibling
+        last: Node = line
+        while last.next_sibling is None and last.parent and last.parent != block:
+            last = last.parent
+        after = last.next_sibling
         if line.text.endswith("\n") or (isinstance(after, Text) and after.data.startswith(("\n", "\r"))):
+            continue
+        if line.tag in ("div", "p") and not line.text and not line.matches("[class*=line i], [data-line]"):
             continue
         if line.tag in ("div", "p", "li", "tr") or (isinstance(after, Element) and after.matches(_LINES)):
             line.append(Text("\n"))

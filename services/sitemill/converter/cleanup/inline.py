@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from sitemill.converter.cleanup.code import clean_code_block, shown_text
-from sitemill.converter.cleanup.tree import Tree, first_shown
+from sitemill.converter.cleanup.tree import ANY_HEADING, Tree, first_shown
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _CODE = ("code", "kbd", "samp")
@@ -68,6 +68,27 @@ def _stands_alone(code: Element) -> bool:
     return not (code.closest("td, th") or first_shown(code.previous_siblings) or first_shown(code.next_siblings))
 
 
+def keep_styled_lines(tree: Tree) -> None:
+    """A style can show a text's newlines. That makes it code only if it never wraps, or has a fixed-width font."""
+    for element in tree.marked:
+        style = (element.attr("style") or "").lower()
+        if "white-space" not in style:
+            continue
+        del element.attrs["style"]
+        kept = re.search(r"white-space\s*:\s*(pre[\w-]*|break-spaces)", style)
+        if not kept or "\n" not in element.text.strip() or element.closest("pre, code") or element.select_one("pre"):
+            continue
+        if element.tag in ("div", "p") and (kept[1] == "pre" or "mono" in style):
+            tree.rename(element, "pre")
+            clean_code_block(element)
+            continue
+        for node in [node for node in element.descendants if isinstance(node, Text) and node.data.strip()]:
+            node.data, *lines = node.data.split("\n")
+            for line in reversed(lines):
+                node.insert_after(line_break := Element("br"), Text(line))
+                tree.rename(line_break, "br")
+
+
 def lift_links_out_of_code(tree: Tree) -> None:
     """A code span cannot hold a link, but a link can hold a code span."""
     links = tree.select("code > a[href]:first-child") if tree.tagged("code") else ()
@@ -101,6 +122,19 @@ def join_emphasis(tree: Tree) -> None:
                 element.tag = "span"
             elif isinstance(parent, Element) and parent.closest(selector):
                 element.tag = "span"
+
+
+def part_labels(tree: Tree) -> None:
+    """Sites set labels apart by style alone, so that a brand and a name, or two links, would be one word."""
+    for label in () if tree.generator.name else tree.select("span[class] + span[class], a + a"):
+        before = label.previous_sibling
+        if not isinstance(before, Element) or label.closest("code, kbd, samp"):
+            continue
+        end, start = before.text[-2:], label.text[:1]
+        differs = label.tag == "a" or before.attr("class") != label.attr("class")
+        opens_word = start.isupper() or (start.isalnum() and (label.tag == "a" or label.closest(ANY_HEADING)))
+        if differs and opens_word and len(end) == 2 and (end[1].islower() or end[1].isdecimal()):
+            label.insert_before(Text(" "))
 
 
 def bracket_readings(tree: Tree) -> None:

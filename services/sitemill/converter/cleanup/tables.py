@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from itertools import groupby
 
 from turbohtml import Axis, Element, Node, Text
 
@@ -9,6 +10,7 @@ from sitemill.converter.cleanup.tree import BLOCKS, Tree, embolden, is_blank
 from sitemill.converter.draft import one_line
 
 _ARIA_CELLS = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
+_ROWS_PER_SPLIT = 4
 _MOST_COLUMNS = 100
 _REPEATED_LENGTH = 200
 """A cell that spans rows is repeated in each, unless it is longer than this."""
@@ -17,7 +19,7 @@ Row = list[Element]
 
 
 def build_aria_tables(tree: Tree) -> None:
-    for grid in reversed(tree.with_roles):
+    for grid in reversed(tree.marked):
         if grid.tag == "table" or grid.attr("role") not in ("table", "grid", "treegrid") or grid.select_one("table"):
             continue
         rows = [row for row in grid.select("[role=row]") if row.select_one(_ARIA_CELLS)]
@@ -59,27 +61,49 @@ def build_grids(tree: Tree) -> None:
 
 def regularise_tables(tree: Tree) -> None:
     for table in reversed(tree.tagged("table")):
-        if table.tag != "table" or not table.parent:
-            continue
-        for caption in table.find_all("caption", axis=Axis.CHILDREN):
-            caption.tag = "div"
-            table.insert_before(caption)
-        rows = [row.find_all(["td", "th"], axis=Axis.CHILDREN) for row in _rows_of(table)]
-        rows = [row for row in rows if row]
-        if len(rows) > 2 and len(rows[0]) == 1 < len(rows[1]) and _is_header(rows[1]):  # a title across the table
-            title = rows.pop(0)[0]
-            row, title.tag = title.parent, "div"
-            table.insert_before(title)
-            embolden(title)
-            if row:
-                row.extract()
-        headed = bool(rows) and _is_header(rows[0])
-        if _is_layout(table, rows, headed):
+        if table.tag == "table" and table.parent:
+            _regularise(tree, table)
+
+
+def _regularise(tree: Tree, table: Element) -> None:
+    for caption in table.find_all("caption", axis=Axis.CHILDREN):
+        caption.tag = "div"
+        table.insert_before(caption)
+    rows = [row.find_all(["td", "th"], axis=Axis.CHILDREN) for row in _rows_of(table)]
+    rows = [row for row in rows if row]
+    if len(rows) > 2 and len(rows[0]) == 1 < len(rows[1]) and _is_header(rows[1]):  # a title across the table
+        title = rows.pop(0)[0]
+        row, title.tag = title.parent, "div"
+        table.insert_before(title)
+        embolden(title)
+        if row:
+            row.extract()
+    headed = bool(rows) and _is_header(rows[0])
+    if _is_layout(table, rows, headed):
+        if not (headed and _split_at_blocks(tree, table, rows)):
             _unwrap(table, rows, headed)
-            continue
-        _flatten_cells(tree, table)
-        if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan], tfoot, tr:empty"):
-            _rebuild(table, _spread(rows), headed)
+        return
+    _flatten_cells(tree, table)
+    if not headed or len(set(map(len, rows))) > 1 or table.select_one("[colspan], [rowspan], tfoot, tr:empty"):
+        _rebuild(table, _spread(rows), headed)
+
+
+def _split_at_blocks(tree: Tree, table: Element, rows: list[Row]) -> bool:
+    """Where only a few rows hold blocks, the runs of other rows stay tables, each under the header."""
+    blocked = [any(map(_holds_blocks, row)) for row in rows]
+    if blocked[0] or not 0 < sum(blocked) * _ROWS_PER_SPLIT < len(rows) or table.select_one("[rowspan]"):
+        return False
+    for _, run in groupby(zip(blocked[1:], rows[1:], strict=True), key=lambda pair: pair[0]):
+        table.insert_before(part := Element("table"))
+        for cells in ([copy.deepcopy(cell) for cell in rows[0]], *(row for _, row in run)):
+            part.append(line := Element("tr"))
+            line.extend(cells)
+        for cell in part.select(":scope > tr:first-child > td"):
+            cell.tag = "th"
+        tree.rename(part, "table")
+        _regularise(tree, part)
+    table.extract()
+    return True
 
 
 def _rows_of(table: Element) -> list[Element]:
@@ -104,9 +128,12 @@ def _is_layout(table: Element, rows: list[Row], headed: bool) -> bool:
         return True
     if not headed and len(rows) == 1 and table.select_one("p, div, ul, ol, dl"):
         return True
-    return any(
-        inner.tag == "table" or "\n" in inner.text.strip("\n") for inner in table.iter_elements(("table", "pre"))
-    )
+    return _holds_blocks(table)
+
+
+def _holds_blocks(holder: Element) -> bool:
+    inside = holder.iter_elements(("table", "pre"))
+    return any(inner.tag == "table" or "\n" in inner.text.strip("\n") for inner in inside)
 
 
 def _unwrap(table: Element, rows: list[Row], headed: bool) -> None:

@@ -25,7 +25,7 @@ def label_tab_panels(tree: Tree) -> None:
     for widget in tree.classed(_WIDGETS.keys()):
         labels, panels = next(found for name, found in _WIDGETS.items() if widget.has_class(name))
         _pair_in_order(widget.select(labels), widget.select(panels))
-    tabs = [element for element in tree.with_roles if element.attr("role") == "tab"]
+    tabs = [element for element in tree.marked if element.attr("role") == "tab"]
     if "tab-pane" in tree.classes:
         tabs = list(dict.fromkeys(tabs + [tab for tab in tree.select(_TOGGLES) if not tab.closest("[role=tab]")]))
     tabs = [tab for tab in tabs if not (tab.closest(ANY_HEADING) or tab.select_one(f"{ANY_HEADING}, {_PANELS}"))]

@@ -44,7 +44,8 @@ class Tree:
         self._box_classes = [box.attr("class") or "" for box in self._boxes]
         self.classes = set(" ".join(set(self._box_classes)).split())
         """Those that any of the `_BOXES` has."""
-        self.with_roles = root.select("[role]")
+        self.marked = root.select("[role], [style*=white-space i]")
+        """The elements with an ARIA role, or a style that says how spaces are shown."""
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements that had one of these `_INDEXED` tags at the start. A rule may since have changed some."""

@@ -8,7 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from cluster_rig import crawl_locally, new_cluster, run_checks
+from checks import run_checks
+from cluster_rig import crawl_locally, new_cluster
 
 from tests.support.answers import linked
 from tests.support.backends import OwnBackends

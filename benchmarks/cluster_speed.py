@@ -9,7 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
-from cluster_rig import crawl_locally, new_cluster, run_checks
+from checks import run_checks
+from cluster_rig import crawl_locally, new_cluster
 from debian_sites import SITES, add_site_arguments, web_root
 from nginx_server import serve
 

@@ -28,21 +28,23 @@ def unpack_credentials(packed: bytes) -> Headers:
 
 
 class Seal:
-    """Encrypts packed credentials, so that they may pass through Kafka and the store."""
+    """Encrypts packed credentials, so that they may pass through Kafka and the store.
+
+    The same credentials give the same bytes (AES-SIV), which is how discovery knows that they have not changed.
+    """
 
     def __init__(self, secret_key: str) -> None:
-        from cryptography.fernet import Fernet
+        from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-        key = hashlib.scrypt(secret_key.encode(), salt=b"sitemill seal 1", n=2**14, r=8, p=1, dklen=32)
-        self._fernet = Fernet(base64.urlsafe_b64encode(key))
+        self._cipher = AESSIV(hashlib.scrypt(secret_key.encode(), salt=b"sitemill seal 1", n=2**14, r=8, p=1))
 
     def close(self, packed: bytes) -> bytes:
-        return self._fernet.encrypt(packed)
+        return self._cipher.encrypt(packed, None)
 
     def open(self, sealed: bytes) -> Headers:
-        from cryptography.fernet import InvalidToken
+        from cryptography.exceptions import InvalidTag
 
         try:
-            return unpack_credentials(self._fernet.decrypt(sealed))
-        except InvalidToken:
+            return unpack_credentials(self._cipher.decrypt(sealed, None))
+        except InvalidTag:
             raise SealError("the fetcher's SITEMILL_SECRET_KEY is not the gateway's") from None

@@ -27,3 +27,7 @@ class ConversionError(SitemillError):
 
 class OutputError(SitemillError):
     """The output cannot be written, or writing it would destroy something."""
+
+
+class StoreError(OutputError):
+    """The disk or the bucket failed."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import msgspec
 
 from sitemill_shared.options import Options
-from sitemill_shared.reasons import Reason
+from sitemill_shared.reasons import Ending, Reason
 
 
 class Topic(StrEnum):
@@ -67,6 +67,8 @@ class Result(StrEnum):
     """What came of one request."""
 
     OK = "ok"
+    UNCHANGED = "unchanged"
+    """The earlier outcome still holds."""
     REDIRECT = "redirect"
     MISSING = "missing"
     SKIPPED = "skipped"
@@ -78,6 +80,19 @@ class Result(StrEnum):
 
 
 UNSETTLED = (Result.RETRY, Result.DEFERRED)
+
+
+class Validators(Record, frozen=True, array_like=True):
+    """What lets a server say that a page has not changed (RFC 9110, 8.8)."""
+
+    etag: str = ""
+    last_modified: str = ""
+
+
+class Failure(Record, frozen=True):
+    reason: Reason
+    detail: str
+    http_status: int | None
 
 
 class Outcome(Record, frozen=True):
@@ -100,6 +115,13 @@ class Outcome(Record, frozen=True):
     """The sitemaps that a sitemap index lists, packed."""
     robots: bytes = b""
     """The body of robots.txt."""
+    validators: Validators | None = None
+    failure: Failure | None = None
+    """The URL has failed in this way, and all the rest is its earlier outcome, which stands in."""
+
+    @property
+    def failed(self) -> bool:
+        return self.result is Result.FAILED or self.failure is not None
 
 
 class Message(Record, frozen=True, tag=True):
@@ -117,6 +139,8 @@ class JobSubmitted(Message, frozen=True):
     options: dict[str, Any]
     """As `Options.public` gives them."""
     credentials: bytes = b""
+    custom: bool = False
+    """The caller's own code sees or shapes its pages, so no earlier answer can replace one."""
 
 
 class JobCancelled(Message, frozen=True):
@@ -150,6 +174,7 @@ class Fetch(Message, frozen=True):
     delay: float
     settings: FetchSettings
     content: ContentSettings
+    validators: Validators | None = None
 
     @property
     def key(self) -> str:
@@ -176,6 +201,7 @@ class Fetched(Message, frozen=True):
     """The label in the Content-Type header, as the server wrote it."""
     http_status: int | None = None
     latency: float = 0.0
+    validators: Validators | None = None
 
     @property
     def key(self) -> str:
@@ -183,7 +209,9 @@ class Fetched(Message, frozen=True):
 
     def answer(self, result: Result, **outcome: Any) -> Answered:
         """The outcome of reading this body, addressed to discovery."""
-        return self.request.answer(result, latency=self.latency, http_status=self.http_status, **outcome)
+        return self.request.answer(
+            result, latency=self.latency, http_status=self.http_status, validators=self.validators, **outcome
+        )
 
 
 class PageConverted(Message, frozen=True):
@@ -205,8 +233,7 @@ class CrawlCancelled(Message, frozen=True):
 
     topic = Topic.PAGES
     error: str = ""
-    refused: bool = False
-    """The error is the output's, not the site's."""
+    ending: Ending = Ending.CANCELLED
 
 
 AnyMessage = (

@@ -139,6 +139,8 @@ class Options:
     replace: bool = option(
         False, values.switch, "Output",
         "Allow replacing another site's output, overwriting other files, or removing over half of the pages.")
+    fresh: bool = option(
+        False, values.switch, "Output", "Neither resume an interrupted run nor ask whether pages have changed.")
     artifacts: Sequence[str] = option(
         ARTIFACTS, values.comma_list(*ARTIFACTS), "Output",
         "Comma list of what to write: llms.txt, llms-full.txt, markdown.", "LIST")

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Self
 
+from sitemill_shared.errors import OutputError, SitemillError, StoreError
+
 
 class Status(StrEnum):
     """How a URL ended, as the manifest says it."""
@@ -14,6 +16,25 @@ class Status(StrEnum):
     SKIPPED = "skipped"
     MISSING = "missing"
     FAILED = "failed"
+
+
+class Ending(StrEnum):
+    """How a job ended."""
+
+    PUBLISHED = "published"
+    FAILED = "failed"
+    """The site gave nothing to save."""
+    REFUSED = "refused"
+    """The output must not be written."""
+    UNWRITABLE = "unwritable"
+    """The store failed, as a full disk does. A local run can go on once that is mended."""
+    CANCELLED = "cancelled"
+
+    @classmethod
+    def of(cls, error: SitemillError) -> "Ending":
+        if isinstance(error, OutputError):
+            return cls.UNWRITABLE if isinstance(error, StoreError) else cls.REFUSED
+        return cls.FAILED
 
 
 class Reason(StrEnum):

@@ -6,7 +6,7 @@ import msgspec
 
 from sitemill_shared.ledger import SitemapFailure
 from sitemill_shared.messages import Job
-from sitemill_shared.reasons import Reason, Status
+from sitemill_shared.reasons import Ending, Reason, Status
 
 SECTION_INDEXES = "section indexes"
 BUNDLE_PARTS = "llms-full.txt parts"
@@ -64,15 +64,6 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     def complete(self) -> bool:
         """Whether no page and no sitemap failed."""
         return not (self.statuses.get(Status.FAILED) or self.statuses.get(Status.KEPT) or self.sitemap_failures)
-
-
-class Ending(StrEnum):
-    PUBLISHED = "published"
-    FAILED = "failed"
-    """The site gave nothing to save."""
-    REFUSED = "refused"
-    """The output could not, or must not, be written."""
-    CANCELLED = "cancelled"
 
 
 class JobResult(msgspec.Struct, frozen=True):

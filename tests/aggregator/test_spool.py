@@ -2,10 +2,11 @@
 
 import pytest
 
-from sitemill.aggregator.spool import Finder, Shelf, spool_prefix, write_segment
+from sitemill.aggregator.spool import Finder, Shelf
 from sitemill_shared.errors import OutputError
 from sitemill_shared.messages import Job
 from sitemill_shared.pages import Page, encode_page, pack_text
+from sitemill_shared.spool import spool_prefix, write_segment
 from sitemill_shared.store.folder import FolderStore
 
 EARLIER, LATER = Job("1", "site"), Job("2", "site")

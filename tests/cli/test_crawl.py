@@ -75,7 +75,10 @@ def test_a_signal_exits_130_and_leaves_no_worker_or_artifact(web, crawl, number)
         workers = psutil.Process(process.pid).children()
         process.send_signal(number)
         _, stderr = process.communicate()
-    assert (process.returncode, stderr) == (130, b"sitemill: interrupted\n")
+    assert (process.returncode, stderr) == (
+        130,
+        b"sitemill: interrupted; to resume, run the command again within 24 hours\n",
+    )
     assert workers
     assert psutil.wait_procs(workers, timeout=10)[1] == []
     assert crawl.output().files == set()

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from sitemill_shared.messages import Job
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.reasons import Ending
+from sitemill_shared.summary import JobResult
 from tests.support.answers import linked
 from tests.support.crawler import COMMAND
 

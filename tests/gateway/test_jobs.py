@@ -6,8 +6,9 @@ from sitemill.gateway import jobs
 from sitemill.gateway.recent import Recent
 from sitemill_shared.messages import JobCancelled
 from sitemill_shared.progress import Phase
+from sitemill_shared.reasons import Ending
 from sitemill_shared.store.s3 import S3Store
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.summary import JobResult
 from tests.support.gateway import LoneGateway
 
 

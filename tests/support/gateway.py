@@ -17,8 +17,9 @@ from sitemill_shared.credentials import Seal
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import Job
 from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.reasons import Ending
 from sitemill_shared.store.folder import FolderStore
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.summary import JobResult
 
 TOKEN = "the-gateway-token"
 

@@ -14,7 +14,6 @@ from sitemill.aggregator.prose import one_line
 from sitemill.aggregator.rendering import Artifact, later_files, render
 from sitemill.aggregator.selection import start_names
 from sitemill.aggregator.spool import Shelf
-from sitemill.aggregator.writing import complete_pending
 from sitemill_shared.errors import OutputError
 from sitemill_shared.manifest import MANIFEST, SUMMARY, ManifestLine
 from sitemill_shared.options import Options
@@ -44,8 +43,7 @@ class _EarlierPage(NamedTuple):
 
 
 def check_output(site: Site, options: Options) -> None:
-    """Completes an interrupted publication, then raises `OutputError` for what can be refused before any request."""
-    complete_pending(site)
+    """Raises `OutputError` for what can be refused before any request."""
     if options.replace:
         return
     output = site.output

@@ -4,23 +4,25 @@ import contextlib
 
 from sitemill.aggregator.ownership import reconcile
 from sitemill.aggregator.plan import pending_job, store_plan
-from sitemill.aggregator.results import read_result, result_key, store_result
+from sitemill.aggregator.results import read_result
 from sitemill.aggregator.selection import listed_pages, select
-from sitemill.aggregator.spool import Shelf, spool_prefix
+from sitemill.aggregator.spool import Shelf
 from sitemill.aggregator.writing import OnStep, carry_out, complete_pending
-from sitemill_shared.errors import CrawlError, OptionError, OutputError
+from sitemill_shared.errors import OutputError, SitemillError
 from sitemill_shared.ledger import Findings, read_findings, run_key
 from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job
 from sitemill_shared.options import Options
+from sitemill_shared.reasons import Ending
+from sitemill_shared.spool import spool_prefix
 from sitemill_shared.store import Site, clear
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.summary import JobResult
 
 End = CrawlFinished | CrawlCancelled | JobResult
 """What ends a job: discovery's word, or the aggregator's own failure to store its pages."""
 
 
 def conclude(site: Site, end: End, on_step: OnStep) -> JobResult:
-    """The job's result, which the site's state then holds too."""
+    """Publishes a finished crawl, unless that has been done, and gives the job's result."""
     job = end.job
     try:
         if isinstance(end, CrawlFinished) or pending_job(site.state) == job:
@@ -32,17 +34,10 @@ def conclude(site: Site, end: End, on_step: OnStep) -> JobResult:
                 raise OutputError(f"The crawl's ledger has gone from {site.state.location}.")
             return _publish(site, job, Options.from_mapping(end.options), findings, on_step)
         if isinstance(end, CrawlCancelled):
-            ending = Ending.REFUSED if end.refused else Ending.FAILED if end.error else Ending.CANCELLED
-            result = JobResult(job, ending, end.error or "The crawl was cancelled.")
-        else:
-            result = end
-    except (CrawlError, OptionError) as error:
-        result = JobResult(job, Ending.FAILED, str(error))
-    except OutputError as error:
-        result = JobResult(job, Ending.REFUSED, str(error))
-    with contextlib.suppress(OutputError):  # a store that takes nothing must not hide why the job ended
-        store_result(site.state, result)
-    return result
+            return JobResult(job, end.ending, end.error or "The crawl was cancelled.")
+        return end
+    except SitemillError as error:
+        return JobResult(job, Ending.of(error), str(error))
 
 
 def _publish(site: Site, job: Job, options: Options, findings: Findings, on_step: OnStep) -> JobResult:
@@ -62,9 +57,8 @@ def _publish(site: Site, job: Job, options: Options, findings: Findings, on_step
 
 
 def discard(site: Site, job: Job) -> None:
-    """Removes all trace of an unpublished job whose result has been passed on, unless its plan still needs it."""
+    """Removes all trace of an unpublished job, unless its plan still needs it."""
     state = site.state
     if pending_job(state) != job:
         clear(state, spool_prefix(job))
-        state.delete([key for key, _ in state.sizes(run_key(job)) if key != result_key(job)])
-        state.delete([result_key(job)])
+        clear(state, run_key(job))

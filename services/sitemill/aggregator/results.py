@@ -1,9 +1,10 @@
-"""A job's stored result, which keeps it from being published twice."""
+"""A published job's stored result, which keeps it from being published twice."""
 
 import msgspec
 
 from sitemill_shared.ledger import run_key
 from sitemill_shared.messages import Job
+from sitemill_shared.runs import mark_published
 from sitemill_shared.store import Store
 from sitemill_shared.summary import JobResult
 
@@ -14,6 +15,7 @@ def result_key(job: Job) -> str:
 
 def store_result(state: Store, result: JobResult) -> None:
     state.write(result_key(result.job), msgspec.json.encode(result))
+    mark_published(state, result.job)
 
 
 def read_result(state: Store, job: Job) -> JobResult | None:

@@ -13,14 +13,16 @@ from functools import partial
 
 from sitemill.aggregator.publishing import End, conclude, discard
 from sitemill.aggregator.results import read_result
-from sitemill.aggregator.spool import SEGMENT_BYTES, write_segment
+from sitemill.aggregator.spool import SEGMENT_BYTES
 from sitemill_shared.board import Board
 from sitemill_shared.bus import Bus, Delivery, Service
 from sitemill_shared.errors import OutputError
 from sitemill_shared.limits import MIB
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job, JobEnded, PageConverted, Topic
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.reasons import Ending
+from sitemill_shared.spool import write_segment
+from sitemill_shared.summary import JobResult
 
 _SPOOL_SECONDS = {False: 1.0, True: 15.0}
 """By whether the bus is durable, and so holds the latest pages itself."""
@@ -138,7 +140,7 @@ class Aggregator(Service):
                 loop = asyncio.get_running_loop()
                 result = await loop.run_in_executor(self._spoolers, self._store, job, records)
             except OutputError as error:
-                result = JobResult(job.job, Ending.REFUSED, str(error))
+                result = JobResult(job.job, Ending.of(error), str(error))
             except asyncio.CancelledError:  # the caller of `checkpoint` has gone, and the write may not have begun
                 job.records.update(records)
                 job.unstored += deliveries
@@ -192,10 +194,11 @@ class Aggregator(Service):
                 result = self._result_of(end, on_step, log)
                 on_step("result")
                 self._board.post_result(result)
-            if result.ending is not Ending.PUBLISHED:
+            resumable = result.ending is Ending.UNWRITABLE and not self._bus.durable
+            if result.ending is not Ending.PUBLISHED and not resumable:
                 discard(site, job)
         except OutputError as error:
-            result = result or JobResult(job, Ending.REFUSED, str(error))
+            result = result or JobResult(job, Ending.of(error), str(error))
             unposted = result.error or str(error)
             log.debug("the store did not take the job's end", cause=str(error))
         return result, JobEnded(job, result.ending is Ending.PUBLISHED, unposted)

@@ -1,58 +1,20 @@
-"""Keeps page records in a site's state, many to a segment, and finds them again by digest.
+"""Finds spooled page records again by their digest."""
 
-A segment is `_MAGIC`, a count, that many (digest, size) pairs, and then the records in that order.
-"""
-
-import hashlib
-import struct
 import tempfile
-from collections.abc import Container, Iterator, Mapping
-from typing import IO, Self
+from collections.abc import Container, Iterator
+from typing import Self
 
-from sitemill_shared.errors import OutputError
+from sitemill_shared.errors import OutputError, StoreError
 from sitemill_shared.limits import MIB
 from sitemill_shared.messages import Job
 from sitemill_shared.pages import Page, decode_page
+from sitemill_shared.spool import SLOT, read_slots, segments, spool_prefix, write_segment
 from sitemill_shared.store import KeyAbsent, Store
 
 SEGMENT_BYTES = 4 * MIB
 
-_MAGIC = b"sitemill spool 1"
-_HEAD = struct.Struct(">16sI")
-_SLOT = struct.Struct(">16sI")
 _SMALL_SEGMENTS = 16
 """How many small segments of earlier runs may stay before they are joined."""
-
-
-def spool_prefix(job: Job) -> str:
-    return f"spool/{job.id}/"
-
-
-def write_segment(state: Store, job: Job, records: Mapping[bytes, bytes]) -> str:
-    """Stores records by digest. The key depends only on them, so a repeated write adds nothing."""
-    slots = b"".join(_SLOT.pack(digest, len(record)) for digest, record in records.items())
-    key = spool_prefix(job) + hashlib.sha256(slots).hexdigest()[:24]
-    state.write(key, b"".join([_HEAD.pack(_MAGIC, len(records)), slots, *records.values()]))
-    return key
-
-
-def _segments(state: Store) -> list[tuple[str, int]]:
-    """Newest job first: a page spooled again is then live in the new segment, and the old one can go."""
-    return sorted(state.sizes("spool/"), reverse=True)
-
-
-def _slots(file: IO[bytes], length: int) -> Iterator[tuple[bytes, int, int]]:
-    """Each record's digest, offset and size; nothing for a segment that is cut short or of another format."""
-    if length < _HEAD.size:
-        return
-    magic, count = _HEAD.unpack(file.read(_HEAD.size))
-    offset = _HEAD.size + count * _SLOT.size
-    if magic != _MAGIC or offset > length:
-        return
-    for digest, size in _SLOT.iter_unpack(file.read(count * _SLOT.size)):
-        if offset + size <= length:
-            yield digest, offset, size
-        offset += size
 
 
 class Shelf:
@@ -68,17 +30,17 @@ class Shelf:
         self._places: dict[bytes, int] = {}  # offset << 32 | size, which takes a third of a tuple's memory
         self._segments: dict[str, tuple[int, list[bytes]]] = {}
         try:
-            for key, length in _segments(state):
+            for key, length in segments(state):
                 self._segments[key] = length, self._copy(key, length, wanted)
         except BaseException as error:
             self._scratch.close()
             if isinstance(error, OSError):
-                raise OutputError(f"Cannot copy the pages to {tempfile.gettempdir()}: {error.strerror}.") from error
+                raise StoreError(f"Cannot copy the pages to {tempfile.gettempdir()}: {error.strerror}.") from error
             raise
 
     def _copy(self, key: str, length: int, wanted: Container[bytes]) -> list[bytes]:
         with self._state.open(key) as file:
-            live = [slot for slot in _slots(file, length) if slot[0] in wanted and slot[0] not in self._places]
+            live = [slot for slot in read_slots(file, length) if slot[0] in wanted and slot[0] not in self._places]
             if not live:
                 return []
             first = live[0][1]
@@ -109,7 +71,7 @@ class Shelf:
         """Drops the segments that hold nothing of this shelf, and rewrites those that are mostly dead or too small."""
         sparse, small = [], []
         for key, (length, digests) in self._segments.items():
-            if 2 * sum(_SLOT.size + (self._places[digest] & 0xFFFFFFFF) for digest in digests) < length:
+            if 2 * sum(SLOT.size + (self._places[digest] & 0xFFFFFFFF) for digest in digests) < length:
                 sparse.append(key)
             elif length < SEGMENT_BYTES // 4 and not key.startswith(spool_prefix(job)):
                 small.append(key)
@@ -154,7 +116,7 @@ class Finder:
 
     def _survey(self) -> None:
         places = {}
-        for key, length in _segments(self._state):
+        for key, length in segments(self._state):
             with self._state.open(key) as file:
-                places.update({digest: (key, offset, size) for digest, offset, size in _slots(file, length)})
+                places.update({digest: (key, offset, size) for digest, offset, size in read_slots(file, length)})
         self._places = places

@@ -19,9 +19,9 @@ from sitemill.aggregator.spool import Shelf
 from sitemill_shared import __version__
 from sitemill_shared.ledger import Entry, Findings, read_entries, read_findings
 from sitemill_shared.manifest import MANIFEST, SUMMARY, ManifestLine
-from sitemill_shared.reasons import Reason, Status
+from sitemill_shared.reasons import Ending, Reason, Status
 from sitemill_shared.store import Site, Store
-from sitemill_shared.summary import BUNDLE_PARTS, SECTION_INDEXES, Change, Ending, JobResult, Size, Summary, Times
+from sitemill_shared.summary import BUNDLE_PARTS, SECTION_INDEXES, Change, JobResult, Size, Summary, Times
 from sitemill_shared.urls import FOLDER_ORIGIN, public_url
 
 OnStep = Callable[[str], None]

@@ -32,6 +32,10 @@ def run(given: argparse.Namespace) -> Exit:
     from sitemill.library.report import failures_of
     from sitemill.runtime.local import crawl_locally
 
-    with Reporter(given) as reporter:
-        crawl = run_until_interrupted(crawl_locally(options, log=reporter.log, on_progress=reporter.on_progress))
+    try:
+        with Reporter(given) as reporter:
+            crawl = run_until_interrupted(crawl_locally(options, log=reporter.log, on_progress=reporter.on_progress))
+    except KeyboardInterrupt:
+        advice = "run the command again" + (" without --fresh" if options.fresh else "")
+        raise KeyboardInterrupt("" if options.folder else f"to resume, {advice} within 24 hours") from None
     return reporter.conclude(crawl.summary, crawl.site.output.location, failures_of(crawl))

@@ -34,9 +34,9 @@ def main() -> int:
     prepare_streams()
     try:
         return _dispatch(sys.argv[1:])
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         _ignore_interrupts()
-        write_error("interrupted")
+        write_error("; ".join(filter(None, ["interrupted", str(interrupt)])))
         return Exit.INTERRUPTED
     except Exception as error:
         if sys.flags.dev_mode and not isinstance(error, SitemillError):

@@ -4,6 +4,9 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from sitemill.discovery.earlier import Earlier
 from sitemill.discovery.frontier import Frontier
 from sitemill.discovery.journal import Recall
 from sitemill.discovery.robots import RobotsFiles, Rules
@@ -35,14 +38,17 @@ _SETTLED_AT_ONCE = 500
 class Crawl:
     """Every wanted URL passes robots.txt, then the schedule, and its final outcome goes to whoever wanted it."""
 
-    def __init__(self, submitted: JobSubmitted, known: Recall, answers: Iterable[Answered], log: Log) -> None:
+    def __init__(
+        self, submitted: JobSubmitted, earlier: Earlier, known: Recall, answers: Iterable[Answered], log: Log
+    ) -> None:
         """A URL that is `known` from the journal, or among the `answers` that came since, is not asked for again."""
         self.job = submitted.job
         self.phase = Phase.STARTING
         self.news: list[Outcome] = []
         """The final outcomes that the journal does not have yet."""
+        self._earlier = earlier
         self._known = known
-        for outcome in (answered.outcome for answered in answers):
+        for outcome in (earlier.confirmed(answered.outcome) for answered in answers):
             if outcome.result not in UNSETTLED and not known.has(outcome.url, outcome.kind):
                 known.add(outcome)
                 self.news.append(outcome)
@@ -70,6 +76,9 @@ class Crawl:
 
     def answer(self, answered: Answered, now: float) -> None:
         outcome, self._silent_since = answered.outcome, None
+        if outcome.result is Result.UNCHANGED:
+            outcome = self._earlier.confirmed(outcome)
+            answered = replace(answered, outcome=outcome)
         if not self._schedule.answer(answered, now):
             return
         if outcome.result not in UNSETTLED:
@@ -132,10 +141,12 @@ class Crawl:
     def _settle(self, outcome: Outcome) -> None:
         if outcome.result is Result.FAILED:
             self._log_failure("failed", outcome, reason=str(outcome.reason))
+        if stand_in := self._earlier.stand_in(outcome):
+            self.news.append(outcome := stand_in)
         if outcome.kind is Kind.PAGE:
             if self.frontier.settle(outcome):
                 self._done += 1
-                self._failed += outcome.result is Result.FAILED
+                self._failed += outcome.failed
                 self._current_url = outcome.url
         elif outcome.kind is Kind.SITEMAP:
             self.sitemaps.settle(outcome)
@@ -182,7 +193,9 @@ class Crawl:
 
     def _fetch(self, request: Request) -> Fetch:
         settings = self._settings(split_origin(request.url)[0], self.phase is Phase.STARTING)
-        return Fetch(self.job, request.url, request.kind, request.attempt, request.delay, settings, self._content)
+        url, kind = request.url, request.kind
+        validators = self._earlier.validators(url, kind)
+        return Fetch(self.job, url, kind, request.attempt, request.delay, settings, self._content, validators)
 
     def _settings_for(self, origin: str, starting: bool) -> FetchSettings:
         options = self._options

@@ -38,7 +38,7 @@ def _narrower_glob(frontier: Frontier) -> str:
 
 def why_nothing_is_saved(scope: Scope, frontier: Frontier) -> str:
     """One sentence with the cause, or an empty string if there is a page to publish."""
-    if any(entry.digest for entry in frontier.entries.values()):
+    if any(entry.status is Status.SAVED for entry in frontier.entries.values()):
         return ""
     if scope.is_folder and not frontier.entries:
         return "The folder holds no HTML file that is in scope."
@@ -46,7 +46,7 @@ def why_nothing_is_saved(scope: Scope, frontier: Frontier) -> str:
         entry for seed, entry in frontier.landings.items() if not (seed.glob and entry.status is Status.MISSING)
     ]
     entry = next((entry for entry in (*landings, *frontier.entries.values()) if entry.reason), None)
-    if entry is None or (entry.url not in frontier.entries and any(landing.digest for landing in landings)):
+    if entry is None or (entry.url not in frontier.entries and any(each.status is Status.SAVED for each in landings)):
         return "No page was found that the start URLs and globs cover and that is not excluded."
     url, reason = public_url(entry.url, None), entry.reason or Reason.BAD_ANSWER
     cause = entry.detail if entry.detail and entry.status is not Status.SKIPPED else f"it is {reason.meaning}"

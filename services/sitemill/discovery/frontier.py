@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sitemill.discovery.scope import Scope, Seed
 from sitemill.discovery.traps import Traps, is_file
@@ -150,7 +150,12 @@ class Frontier:
             outcome.http_status,
             outcome.digest,
         )
-        self.entries[url] = self._redirect(entry, outcome.location) if outcome.result is Result.REDIRECT else entry
+        if outcome.result is Result.REDIRECT:
+            entry = self._redirect(entry, outcome.location)
+        if failure := outcome.failure:
+            status = Status.KEPT if entry.digest else Status.FAILED
+            entry = replace(entry, status=status, **asdict(failure))
+        self.entries[url] = entry
         if self._start_outcomes is None:
             self._used += outcome.result in _USES_CAP
             self._follow(outcome)
@@ -238,7 +243,7 @@ class Frontier:
         asked_for = {entry.url for seed, chain in chains.items() if not seed.glob for entry in chain}
         for outcome in self._start_outcomes or ():
             entry = self.entries[outcome.url]
-            absent = entry.status is Status.MISSING or entry.reason is Reason.DENIED
+            absent = entry.status is Status.MISSING or (entry.reason is Reason.DENIED and not entry.digest)
             unwanted = self._scope.place(entry.url)[1] in _NARROWED and entry.status is not Status.FAILED
             if unwanted or (absent and entry.url not in asked_for):
                 del self.entries[entry.url]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from sitemill.discovery.crawl import Crawl
+from sitemill.discovery.earlier import Earlier
 from sitemill.discovery.findings import findings_of, why_nothing_is_saved
 from sitemill.discovery.journal import Recall, append_to_journal, read_journal
 from sitemill_shared import limits
@@ -16,8 +17,10 @@ from sitemill_shared.bus import Bus, Delivery, run_together
 from sitemill_shared.errors import CrawlError
 from sitemill_shared.ledger import read_findings, write_ledger
 from sitemill_shared.logs import Log
-from sitemill_shared.messages import Answered, JobSubmitted, Result
+from sitemill_shared.messages import Answered, JobSubmitted
 from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.runs import Run, read_run, write_run
+from sitemill_shared.spool import spooled_digests
 from sitemill_shared.store import Store
 
 _JOURNAL_SECONDS = {False: 0.5, True: 15.0}
@@ -67,10 +70,10 @@ class RunningCrawl:
             return
         self._resting = Progress(Phase.STARTING)
         await asyncio.to_thread(check, self._submitted)
-        with contextlib.closing(Recall()) as known:
-            await asyncio.to_thread(self._read_journal, known)
+        with contextlib.closing(Earlier()) as earlier, contextlib.closing(Recall()) as known:
+            await asyncio.to_thread(self._load, earlier, known)
             await self._bus.caught_up()
-            crawl = self._crawl = Crawl(self._submitted, known, self._early, self._log)
+            crawl = self._crawl = Crawl(self._submitted, earlier, known, self._early, self._log)
             self._early = []
             await run_together(self._follow(crawl), self._journal_regularly(crawl))
         if error := why_nothing_is_saved(crawl.scope, crawl.frontier):
@@ -99,10 +102,18 @@ class RunningCrawl:
         while self._unjournaled:
             self._unjournaled.pop()()
 
-    def _read_journal(self, known: Recall) -> None:
-        """What had failed gets another chance."""
-        for outcome in read_journal(self._state, self._submitted.job):
-            if outcome.result is not Result.FAILED:
+    def _load(self, earlier: Earlier, known: Recall) -> None:
+        """Reads the published run and this one's journal. What had failed in this one gets another chance."""
+        state, run = self._state, Run.of(self._submitted)
+        if read_run(state, run.job) is None:
+            write_run(state, run)
+        earlier.load(state, run, fresh=bool(run.options.get("fresh")))
+        # A durable bus still holds the pages that are not spooled. Otherwise they were lost with the disk's cache.
+        spooled = None
+        for outcome in read_journal(state, run.job):
+            if spooled is None and not self._bus.durable:
+                spooled = spooled_digests(state)
+            if not outcome.failed and (spooled is None or not outcome.digest or outcome.digest in spooled):
                 known.add(outcome)
 
     async def _follow(self, crawl: Crawl) -> None:

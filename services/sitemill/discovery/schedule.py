@@ -30,6 +30,8 @@ class _Host:
     paused_until: float = 0.0
     completions: deque[float] = field(default_factory=deque)
     strikes: int = 0
+    given_up: bool = False
+    """Until it gives a good answer. What is found meanwhile gets one retry: those may have been its only bad URLs."""
     closed: str = ""
     """Set once it has asked for too long a wait."""
 
@@ -135,7 +137,7 @@ class Schedule:
         if outcome.result not in UNSETTLED:
             self._answered(request)
             if outcome.http_status is not None:
-                host.strikes = 0
+                host.strikes, host.given_up = 0, False
             host.completions.append(now)
             self._finish(request, outcome)
             return True
@@ -162,7 +164,7 @@ class Schedule:
         return min(window, math.ceil(WINDOW_SECONDS / host.delay)) if host.delay else window
 
     def _retry(self, request: Request, outcome: Outcome, now: float) -> None:
-        if request.attempt < request.retries:
+        if request.attempt < (min(request.retries, 1) if request.host.given_up else request.retries):
             backoff = min(FIRST_BACKOFF * 2 ** min(request.attempt, 20), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
             request.attempt += 1
             heapq.heappush(self._backing_off, (now + backoff, next(self._serial), request))
@@ -171,7 +173,7 @@ class Schedule:
         host = request.host
         host.strikes += request.kind is Kind.PAGE
         if host.strikes >= STRIKES:
-            host.strikes = 0  # pages that are found later get a fresh start: these may have been its only bad ones
+            host.strikes, host.given_up = 0, True
             self._give_up(host, Reason.HOST_GIVEN_UP, f"{STRIKES} URLs in a row failed, the last with {outcome.detail}")
 
     def _give_up(self, host: _Host, reason: Reason, detail: str) -> None:

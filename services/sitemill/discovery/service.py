@@ -25,6 +25,7 @@ from sitemill_shared.messages import (
     Topic,
 )
 from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.reasons import Ending
 from sitemill_shared.store import clear
 
 CRAWLS_AT_ONCE = 500
@@ -162,10 +163,11 @@ class Discovery(Service):
                 await self._crawl_in_turn(job)
             return CrawlFinished(job.job, job.submitted.options)
         except SitemillError as error:
-            return CrawlCancelled(job.job, str(error), refused=isinstance(error, OutputError))
+            return CrawlCancelled(job.job, str(error), Ending.of(error))
         except Exception as error:
             job.log.error("job crashed", exc_info=error)
-            return CrawlCancelled(job.job, f"The crawl hit a fault in sitemill: {type(error).__name__}: {error}")
+            fault = f"The crawl hit a fault in sitemill: {type(error).__name__}: {error}"
+            return CrawlCancelled(job.job, fault, Ending.FAILED)
 
     async def _crawl_in_turn(self, job: _OpenJob) -> None:
         async def crawl() -> None:

@@ -106,6 +106,8 @@ class Sitemaps:
     def _read(self, search: _Search, outcome: Outcome, nesting: int, hops: int) -> list[tuple[str, tuple[int, int]]]:
         """Takes in one answer, and returns the files that it leads to."""
         guess = search.source.guessed and nesting == 0
+        if outcome.failure:
+            self._fail(outcome.url, outcome.failure.reason, outcome.failure.detail)
         if outcome.result is Result.REDIRECT:
             target = crawl_key(outcome.location)
             if not target or (guess and self._scope.place(target)[1] is Reason.OTHER_SITE and "sitemap" not in target):

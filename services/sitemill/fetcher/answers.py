@@ -9,7 +9,7 @@ from email.utils import parsedate_tz
 from urllib.parse import quote
 
 from sitemill_shared import limits
-from sitemill_shared.messages import Answered, Fetch, Kind, Media, Result
+from sitemill_shared.messages import Answered, Fetch, Kind, Media, Result, Validators
 from sitemill_shared.reasons import Reason
 from sitemill_shared.urls import resolve
 
@@ -23,6 +23,7 @@ _MEDIA = {
     "": Media.HTML,
 }
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_FIT_TO_RETURN = re.compile(r"[ -~]{1,512}")
 
 
 def unsuccessful(request: Fetch, status: int, headers: Mapping[str, str], latency: float) -> Answered:
@@ -38,6 +39,8 @@ def unsuccessful(request: Fetch, status: int, headers: Mapping[str, str], latenc
         if not location:
             return answer(Result.FAILED, Reason.BAD_ANSWER)
         return request.answer(Result.REDIRECT, location=location, http_status=status, latency=latency)
+    if status == 304:
+        return request.answer(Result.UNCHANGED, http_status=status, latency=latency)
     if status in (404, 410):
         return answer(Result.MISSING, Reason.NOT_FOUND)
     if status in (401, 403):
@@ -62,6 +65,21 @@ def read_content_type(url: str, content_type: str) -> tuple[str, Media | None, s
         media = Media.MARKDOWN
     charset = _CHARSET.search(content_type)
     return bare, media, charset[1] if charset else None
+
+
+def validators_in(headers: Mapping[str, str]) -> Validators | None:
+    """A page that changed in the very second of its answer may change again within it, so that date proves nothing."""
+    etag, modified = (
+        value if _FIT_TO_RETURN.fullmatch(value := headers.get(name, "")) else "" for name in ("ETag", "Last-Modified")
+    )
+    if modified == headers.get("Date"):
+        modified = ""
+    return Validators(etag, modified) if etag or modified else None
+
+
+def conditions(validators: Validators) -> dict[str, str]:
+    named = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+    return {name: value for name, value in named.items() if value}
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

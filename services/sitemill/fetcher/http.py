@@ -13,13 +13,13 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from sitemill.fetcher.addresses import ANYWHERE, Permit
-from sitemill.fetcher.answers import SIZE_LIMITS, read_content_type, too_large, unsuccessful
+from sitemill.fetcher.answers import SIZE_LIMITS, conditions, read_content_type, too_large, unsuccessful, validators_in
 from sitemill.fetcher.guard import AddressRefused, guarded_socket
 from sitemill.fetcher.inflate import ACCEPT_ENCODING, BrokenBodyError, inflate
 from sitemill.fetcher.network import Network
 from sitemill_shared import limits
 from sitemill_shared.credentials import Headers, SealError
-from sitemill_shared.messages import Answered, Fetch, Fetched, FetchSettings, Kind, Media, Result
+from sitemill_shared.messages import Answered, Fetch, Fetched, FetchSettings, Kind, Media, Result, Validators
 from sitemill_shared.reasons import Reason
 from sitemill_shared.urls import host_of
 
@@ -33,7 +33,7 @@ class HttpDriver:
     def __init__(self, network: Network, unseal: Callable[[bytes], Headers]) -> None:
         self._network = network
         self._unseal = unseal
-        self._headers = functools.lru_cache(maxsize=1024)(self._headers_for)
+        self._usual_headers = functools.lru_cache(maxsize=1024)(self._headers_for)
         self._sessions: dict[Permit, aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
@@ -50,7 +50,7 @@ class HttpDriver:
                 asyncio.timeout(3 * patience) as deadline,
                 session.get(
                     URL(request.url, encoded=True),
-                    headers=self._headers(settings),
+                    headers=self._headers(settings, request.validators),
                     allow_redirects=False,
                     proxy=proxy,
                     ssl=False if settings.insecure else self._network.tls or True,
@@ -75,6 +75,13 @@ class HttpDriver:
         if permit not in self._sessions:
             self._sessions[permit] = _new_session(permit)
         return self._sessions[permit]
+
+    def _headers(self, settings: FetchSettings, validators: Validators | None) -> CIMultiDict[str]:
+        headers = self._usual_headers(settings)
+        if validators:
+            headers = headers.copy()
+            headers.update(conditions(validators))
+        return headers
 
     def _headers_for(self, settings: FetchSettings) -> CIMultiDict[str]:
         headers = CIMultiDict(
@@ -142,7 +149,8 @@ async def _read(request: Fetch, response: aiohttp.ClientResponse, started: float
         return too_large(request, status)
     if request.kind is Kind.PAGE and not bare_type and media is Media.HTML and b"<" not in body[:64].lstrip()[:4]:
         return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail="no Content-Type", http_status=status)
-    return Fetched(request.job, request, body, media or Media.HTML, charset, status, time.monotonic() - started)
+    latency, validators = time.monotonic() - started, validators_in(headers)
+    return Fetched(request.job, request, body, media or Media.HTML, charset, status, latency, validators)
 
 
 def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:

@@ -181,7 +181,8 @@ class Fetcher(Service):
         if isinstance(answer, Answered) and answer.outcome.result is Result.RETRY:
             pace.fail(started, now, wait=answer.wait, refused=answer.outcome.http_status == 429)
         else:
-            typical = isinstance(answer, Fetched) and request.kind is Kind.PAGE
+            answered = isinstance(answer, Fetched) or answer.outcome.result is Result.UNCHANGED
+            typical = answered and request.kind is Kind.PAGE
             pace.succeed(started, load, request.settings.concurrency, now, typical=typical)
         if isinstance(answer, Answered) and answer.outcome.robots:
             asked = delay_in(parse_robots(answer.outcome.robots), product_token(request.settings.user_agent))

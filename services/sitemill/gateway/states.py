@@ -8,7 +8,8 @@ from sitemill.gateway.register import JobRequest
 from sitemill_shared.api import JobStatus, State
 from sitemill_shared.board import HEARTBEAT_SECONDS, Report
 from sitemill_shared.progress import Phase, Progress
-from sitemill_shared.summary import Ending, JobResult
+from sitemill_shared.reasons import Ending
+from sitemill_shared.summary import JobResult
 
 STALLED_SECONDS = 4 * HEARTBEAT_SECONDS
 

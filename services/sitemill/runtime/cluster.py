@@ -46,7 +46,7 @@ def _discovery(parts: _Parts) -> _NewService:
         site = parts.board.site_of(submitted.job)
         check_writable(site.state)
         check_writable(site.output)
-        if not pending_job(site.state):  # only the aggregator may complete a plan
+        if not pending_job(site.state):  # a half-published output cannot be judged
             check_output(site, Options.from_mapping(submitted.options))
 
     return lambda bus: Discovery(bus, parts.board, parts.log, check)

@@ -14,14 +14,15 @@ from sitemill.runtime.workspace import Workspace
 from sitemill_shared.board import Board
 from sitemill_shared.bus.memory import MemoryBus
 from sitemill_shared.credentials import pack_credentials, unpack_credentials
-from sitemill_shared.errors import CrawlError, OptionError, OutputError
+from sitemill_shared.errors import CrawlError, OptionError, OutputError, StoreError
 from sitemill_shared.jobs import default_name, job_options, new_job
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import Job, JobSubmitted
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.reasons import Ending
 from sitemill_shared.store import Site
-from sitemill_shared.summary import Ending, JobResult, Summary
+from sitemill_shared.summary import JobResult, Summary
 
 _MOST_WORKERS = 6  # one event loop cannot feed more
 _PROGRESS_SECONDS = 0.1
@@ -47,16 +48,23 @@ async def crawl_locally(
         raise OptionError("urls", "give at least one URL, glob or folder")
     with contextlib.closing(WorkerPool(_worker_count(options), renderer=options.renderer_class)) as pool:
         pool.start()  # before the imports below, so that the workers load theirs meanwhile
-        from sitemill.aggregator.ownership import check_output
         from sitemill.converter.selectors import check_selectors
+        from sitemill.runtime.resuming import job_to_run
 
         check_selectors(options)
-        job, workspace = new_job(default_name(options)), Workspace(options, log)
-        await asyncio.to_thread(check_output, workspace.site, Options(**job_options(options)))
-        with workspace.opened():
-            result = await _run_job(job, options, workspace, pool, log, on_progress)
+        workspace = Workspace(options, log)
+        custom = options.renderer_class is not None
+        submitted = JobSubmitted(
+            new_job(default_name(options)), job_options(options), pack_credentials(options), custom
+        )
+
+        async with workspace.opened_in_thread():
+            job = await workspace.in_thread(lambda: job_to_run(workspace.site, submitted, log))
+            result = await _run_job(replace(submitted, job=job), options, workspace, pool, log, on_progress)
     if result.summary is None:
-        raise (OutputError if result.ending is Ending.REFUSED else CrawlError)(result.error)
+        if result.ending is Ending.UNWRITABLE and not options.folder:
+            raise StoreError(f"{result.error} Once that is mended, the same command goes on where this one stopped.")
+        raise (CrawlError if result.ending is Ending.FAILED else OutputError)(result.error)
     return LocalCrawl(result.summary, job, workspace)
 
 
@@ -66,7 +74,7 @@ def _worker_count(options: Options) -> int:
 
 
 async def _run_job(
-    job: Job,
+    submitted: JobSubmitted,
     options: Options,
     workspace: Workspace,
     pool: WorkerPool,
@@ -90,7 +98,7 @@ async def _run_job(
         ca_bundle = os.fspath(options.ca_bundle) if options.ca_bundle else None
         driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
 
-    bus = MemoryBus()
+    job, bus = submitted.job, MemoryBus()
     board = Board(lambda _: workspace.site)
     discovery = Discovery(bus, board, log)
     ended: asyncio.Future[JobResult] = asyncio.get_running_loop().create_future()
@@ -116,9 +124,10 @@ async def _run_job(
     aggregator = Aggregator(bus, board, log, on_step, on_result)
     serving = asyncio.create_task(bus.serve(discovery, Fetcher(bus, driver), Converter(bus, pool, log), aggregator))
     try:
-        bus.send(JobSubmitted(job, job_options(options), pack_credentials(options)))
+        bus.send(submitted)
         while not ended.done():
             report()
+            workspace.check()
             either: list[asyncio.Future[JobResult] | asyncio.Future[None]] = [ended, serving]
             await asyncio.wait(either, timeout=_PROGRESS_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             if serving.done():

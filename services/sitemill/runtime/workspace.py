@@ -1,18 +1,23 @@
 """The folder or bucket that a local crawl works in."""
 
+import asyncio
 import contextlib
 import os
 import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import TypeVar
 
+from sitemill.runtime.locks import LOCK, BucketLease, folder_lock
 from sitemill_shared.errors import OptionError, OutputError
 from sitemill_shared.logs import Log
 from sitemill_shared.options import Options
 from sitemill_shared.store import Site, Store, check_writable, is_bucket
 from sitemill_shared.store.folder import FolderStore
+
+T = TypeVar("T")
 
 STATE_FOLDER = ".sitemill"
 _PATIENCE_AT_START = 2  # a store that has never answered is more likely mistyped than away
@@ -38,8 +43,32 @@ class Workspace:
         return Site(output, self._passing_state or output.at(STATE_FOLDER))
 
     def opened(self) -> contextlib.AbstractContextManager[None]:
-        """For the length of the crawl. Raises `OutputError` if the output cannot be written."""
+        """For the length of the crawl. Raises `OutputError` if the output is in use or cannot be written."""
         return self._place.opened()
+
+    @contextlib.asynccontextmanager
+    async def opened_in_thread(self) -> AsyncIterator[None]:
+        stack = contextlib.ExitStack()
+        try:
+            await self.in_thread(lambda: stack.enter_context(self.opened()))
+            yield
+        finally:
+            await self.in_thread(stack.close)
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Blocking work on the output. If the caller is cancelled, it still ends before the lock is let go."""
+        working = asyncio.ensure_future(asyncio.to_thread(work))
+        try:
+            return await asyncio.shield(working)
+        except asyncio.CancelledError:
+            self.stop_waiting()
+            await asyncio.gather(working, return_exceptions=True)
+            raise
+
+    def check(self) -> None:
+        """Raises `OutputError` if another run has taken the output over."""
+        if isinstance(self._place, _Bucket) and self._place.lease:
+            self._place.lease.check()
 
     def stop_waiting(self) -> None:
         """Makes every call that waits for an unreachable bucket give up, so that the crawl can end."""
@@ -60,12 +89,16 @@ class _Bucket:
         except ValueError as error:
             raise OptionError("output", str(error)) from None
         self.output = S3Store.from_url(url, patience=_PATIENCE_AT_START, log=log, stopping=stopping)
+        self.lease: BucketLease | None = None
+        self._stopping = stopping
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
         check_writable(self.output.at(STATE_FOLDER))
         self.output = self.output.with_patience(_PATIENCE)
-        yield
+        self.lease = BucketLease(self.output.at(STATE_FOLDER), self.output.location)
+        with self.lease.held(self._stopping):
+            yield
 
 
 class _Folder:
@@ -84,19 +117,28 @@ class _Folder:
             made.append(folder)
             folder = os.path.dirname(folder)
         ignore = os.path.join(self._private, ".gitignore")
-        try:
-            os.makedirs(self._private, mode=0o700, exist_ok=True)
-            if not os.path.exists(ignore):
-                with open(ignore, "wb") as file:
-                    file.write(b"*\n")
-        except OSError as error:
-            raise OutputError(f"Cannot write to {self._output}: {error.strerror}; choose another with -o.") from error
-        try:
+        with contextlib.ExitStack() as stack:
+            try:
+                os.makedirs(self._private, mode=0o700, exist_ok=True)
+                stack.callback(_remove_if_empty, made or [self._private])
+                stack.enter_context(folder_lock(self._private, self._output))
+                stack.callback(self._tidy, ignore)
+                if not os.path.exists(ignore) or not os.path.getsize(ignore):
+                    with open(ignore, "wb") as file:
+                        file.write(b"*\n")
+            except OSError as error:
+                advice = "choose another with -o"
+                raise OutputError(f"Cannot write to {self._output}: {error.strerror}; {advice}.") from error
             yield
-        finally:
-            shutil.rmtree(self._staging, ignore_errors=True)
-            with contextlib.suppress(OSError):
-                if os.listdir(self._private) == [".gitignore"]:
-                    os.unlink(ignore)
-                    for folder in made or [self._private]:
-                        os.rmdir(folder)
+
+    def _tidy(self, ignore: str) -> None:
+        shutil.rmtree(self._staging, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            if set(os.listdir(self._private)) == {".gitignore", LOCK}:
+                os.unlink(ignore)
+
+
+def _remove_if_empty(folders: list[str]) -> None:
+    with contextlib.suppress(OSError):
+        for folder in folders:
+            os.rmdir(folder)

@@ -6,20 +6,20 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO, Protocol
 
-from sitemill_shared.errors import OutputError
+from sitemill_shared.errors import StoreError
 from sitemill_shared.packing import Writable
 
 
-class KeyAbsent(OutputError):
+class KeyAbsent(StoreError):
     """There is no such key. No other error means that: a store that fails is not an empty one."""
 
 
-class StoreUnreachable(OutputError):
+class StoreUnreachable(StoreError):
     """The store gave no answer for as long as it was waited for. It may come back."""
 
 
 class Store(Protocol):
-    """Calls block, so services make them in threads. A store that cannot be used raises `OutputError`."""
+    """Calls block, so services make them in threads. A store that cannot be used raises `StoreError`."""
 
     location: str
     """For messages to the user."""
@@ -66,7 +66,7 @@ def is_bucket(location: object) -> bool:
 
 
 def check_writable(store: Store) -> None:
-    """Writes and deletes one key, so that a store that refuses either raises `OutputError` before any work is done."""
+    """Writes and deletes one key, so that a store that refuses either raises `StoreError` before any work is done."""
     key = f"probe-{os.urandom(8).hex()}"
     store.write(key, b"sitemill")
     store.delete([key])

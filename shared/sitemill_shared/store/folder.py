@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from sitemill_shared.errors import OutputError
+from sitemill_shared.errors import StoreError
 from sitemill_shared.packing import Writable
 from sitemill_shared.store import KeyAbsent
 
@@ -113,5 +113,5 @@ class FolderStore:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             os.replace(staged, path)
 
-    def _failure(self, action: str, key: str, error: OSError) -> OutputError:
-        return OutputError(f"Cannot {action} {self._path(key)}: {error.strerror}.")
+    def _failure(self, action: str, key: str, error: OSError) -> StoreError:
+        return StoreError(f"Cannot {action} {self._path(key)}: {error.strerror}.")

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sitemill_shared.errors import OutputError
+from sitemill_shared.errors import StoreError
 from sitemill_shared.logs import Log
 from sitemill_shared.store import KeyAbsent, StoreUnreachable
 
@@ -36,7 +36,7 @@ _CAUSES = {
 }
 
 
-class Refused(OutputError):
+class Refused(StoreError):
     """The store understood a request and turned it down."""
 
     code = ""
@@ -69,9 +69,9 @@ def connect() -> Any:
     try:
         client = boto3.Session().client("s3", config=config)
     except BotoCoreError as error:
-        raise OutputError(f"Cannot use the AWS settings: {str(error).rstrip('.')}.") from None
+        raise StoreError(f"Cannot use the AWS settings: {str(error).rstrip('.')}.") from None
     except ValueError:
-        raise OutputError("AWS_ENDPOINT_URL is not a URL such as https://s3.example.com.") from None
+        raise StoreError("AWS_ENDPOINT_URL is not a URL such as https://s3.example.com.") from None
     client.meta.events.register("before-sign.s3.DeleteObjects", _use_md5)
     client.meta.events.register("before-sign.s3.PutObject", _send_small_at_once)
     client.meta.events.register("before-parse.s3.GetObject", _notice_cut_error)
@@ -202,7 +202,7 @@ class Bucket:
                 problem = str(error).rstrip(".")
             case _:
                 return error
-        return OutputError(self._message(action, key, problem))
+        return StoreError(self._message(action, key, problem))
 
     def _error(self, action: str, key: str, error: dict[str, str], status: int) -> Exception:
         code = error.get("Code") or str(status)

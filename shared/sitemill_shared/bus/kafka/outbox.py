@@ -16,6 +16,7 @@ from sitemill_shared.bus.kafka.records import LARGEST_VALUE, Record, encode, put
 from sitemill_shared.errors import OutputError
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import CrawlCancelled, Job, Message
+from sitemill_shared.reasons import Ending
 
 _WAVE_SECONDS = 30.0
 
@@ -95,7 +96,7 @@ class KafkaOutbox:
         try:
             chain.records[0] = await asyncio.to_thread(put_in_store, chain.records[0], chain.job, self._board)
         except OutputError as error:
-            chain.records = [encode(CrawlCancelled(chain.job, str(error), refused=True))]
+            chain.records = [encode(CrawlCancelled(chain.job, str(error), Ending.of(error)))]
 
     async def _send(self, records: list[Record]) -> None:
         """After any failure the producer's sequence numbers are in doubt, so the next try gets a new one."""

@@ -4,7 +4,9 @@ from turbohtml import Element, Text
 
 from sitemill.converter.cleanup.tree import ANY_HEADING, Tree, is_blank, verbatim
 
-_NEVER_TEXT = ("script", "noscript", "style", "template", "svg", "canvas", "select", "datalist", "clipboard-copy")
+_NEVER_TEXT = (
+    "script", "noscript", "style", "template", "title", "svg", "canvas", "select", "datalist", "clipboard-copy",
+)  # fmt: skip
 _ICONS = "i:is(.material-icons, .material-icons-outlined, .material-symbols-outlined, .material-symbols-rounded)"
 _LONGEST_COMMAND = 5
 """In words. A button that says more holds content."""

@@ -45,6 +45,9 @@ class Store(Protocol):
     def sizes(self, prefix: str = "") -> Iterator[tuple[str, int]]:
         """Each whole key below a prefix that is empty or ends in `/`, with its size, in no order."""
 
+    def listing(self, prefix: str = "") -> Iterator[tuple[str, int, int]]:
+        """As `sizes`, and when each key last changed: nanoseconds since the epoch, by the store's own clock."""
+
     def keys(self, prefix: str, after: str = "", limit: int = 1000) -> list[str]:
         """One page of the whole keys below such a prefix, in order: the first that follow the whole key `after`."""
 

@@ -75,7 +75,10 @@ class FolderStore:
                     os.rmdir(self._path(key))
 
     def sizes(self, prefix: str = "") -> Iterator[tuple[str, int]]:
-        """Links are listed as they are, and not followed."""
+        return ((key, size) for key, size, _ in self.listing(prefix))
+
+    def listing(self, prefix: str = "") -> Iterator[tuple[str, int, int]]:
+        """Links are listed as they are, and not followed. A program can set mtime back, but not ctime."""
         try:
             with os.scandir(self._path(prefix)) as listing:
                 entries = list(listing)
@@ -86,10 +89,11 @@ class FolderStore:
         for entry in entries:
             name = os.fsencode(entry.name).decode(errors="surrogateescape")
             if entry.is_dir(follow_symlinks=False):
-                yield from self.sizes(f"{prefix}{name}/")
+                yield from self.listing(f"{prefix}{name}/")
             else:
                 with contextlib.suppress(FileNotFoundError):
-                    yield prefix + name, entry.stat(follow_symlinks=False).st_size
+                    status = entry.stat(follow_symlinks=False)
+                    yield prefix + name, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
 
     def keys(self, prefix: str, after: str = "", limit: int = 1000) -> list[str]:
         return heapq.nsmallest(limit, (key for key, _ in self.sizes(prefix) if key > after))

@@ -94,19 +94,23 @@ class S3Store:
             self._bucket.delete(batch)
 
     def sizes(self, prefix: str = "") -> Iterator[tuple[str, int]]:
+        return ((key, size) for key, size, _ in self.listing(prefix))
+
+    def listing(self, prefix: str = "") -> Iterator[tuple[str, int, int]]:
         return self._list(prefix, {})
 
     def keys(self, prefix: str, after: str = "", limit: int = 1000) -> list[str]:
         start = {"StartAfter": self._prefix + after} if after else {}
-        return [key for key, _ in islice(self._list(prefix, {**start, "MaxKeys": min(limit, _BATCH)}), limit)]
+        return [key for key, *_ in islice(self._list(prefix, {**start, "MaxKeys": min(limit, _BATCH)}), limit)]
 
-    def _list(self, prefix: str, parameters: dict[str, object]) -> Iterator[tuple[str, int]]:
+    def _list(self, prefix: str, parameters: dict[str, object]) -> Iterator[tuple[str, int, int]]:
         prefix = self._prefix + prefix
         while True:
             page = self._bucket.request("list_objects_v2", "list", prefix, Prefix=prefix, **parameters)
             for entry in page.get("Contents", ()):
                 if not entry["Key"].endswith("/"):  # consoles make such keys to show an empty folder
-                    yield entry["Key"].removeprefix(self._prefix), entry["Size"]
+                    changed = int(entry["LastModified"].timestamp()) * 10**9
+                    yield entry["Key"].removeprefix(self._prefix), entry["Size"], changed
             if not page.get("IsTruncated"):
                 return
             parameters.pop("StartAfter", None)

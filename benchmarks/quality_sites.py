@@ -146,6 +146,9 @@ def read_truth(file: Path, truth: Truth) -> Reading | None:
         part.extract()
     for line_break in content.select("pre br"):
         line_break.replace_with("\n")
+    for line in content.select("pre div"):  # a browser ends the line after it
+        if not line.get_text().endswith("\n"):
+            line.append("\n")
     code = [block.get_text() for block in content.find_all("pre") if not block.find("pre")]
     tree = lxml.html.document_fromstring(str(content), lxml.html.HTMLParser(huge_tree=True))
     return Reading(words_in(shown_text(tree)), code)

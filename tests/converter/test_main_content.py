@@ -146,3 +146,54 @@ def test_a_very_large_page_keeps_its_end():
 @pytest.mark.parametrize("tag", ["div", "span", "section", "x-y"])
 def test_deep_nesting_shows_its_text_and_no_code(tag):
     assert shown(f"<{tag}>" * 2000 + "<script>go()</script>deep<style>p{}</style>") == "deep"
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<div class=for-desktop><p>Twice said.</p><p>Then more.</p></div>"
+        "<div class=for-mobile><p>Then more.</p><p>Twice said.</p></div>",
+        "<p>Twice said.</p><p aria-hidden=true>Twice said.</p>",
+        f"<p class=excerpt>Twice said. {'On and on. ' * 12}…</p><p>Twice said. {'On and on. ' * 20}Then more.</p>",
+    ],
+)
+def test_a_variant_of_what_stands_beside_it_goes(block):
+    text = shown(f"<h1>T</h1>{TEXT}<div>{block}</div>")
+    assert text.count("Twice said.") == 1
+    assert ("Then more." in text) == ("Then more." in block)
+
+
+def test_a_variant_with_words_of_its_own_stays():
+    block = "<div><p>Twice said.</p><p>Other words here.</p><div class=mobile><p>Twice said.</p><p>Call us.</p></div>"
+    assert "Call us." in shown(f"<h1>T</h1>{TEXT}{block}")
+
+
+def test_each_card_keeps_a_label_that_others_have_too():
+    card = "<li><b>Mill {}</b> <span class=mobile>Out of stock</span> <span class=desktop>Out of stock</span>"
+    assert shown(f"<h1>T</h1><ul>{''.join(map(card.format, 'abc'))}</ul>").count("Out of stock") == 3
+
+
+def test_links_before_the_title_go_and_a_paragraph_stays():
+    before = f"<div><a href=/>Elsewhere</a></div><div>Notice. {'It matters. ' * 15}<a href=/x>Why</a></div>"
+    text = shown(f"<main>{before}<h1>T</h1>{TEXT}</main>")
+    assert "Elsewhere" not in text
+    assert "Notice." in text
+
+
+@pytest.mark.parametrize("tip", ["<span role=tooltip>Elsewhere</span>", "<i class=material-icons>Elsewhere</i>"])
+def test_tooltips_and_the_names_of_icons_go(tip):
+    assert shown(f"<h1>T</h1>{TEXT}<p>Weight {tip}</p>").endswith("Weight")
+
+
+def test_a_footer_goes_though_it_outweighs_the_page():
+    assert "Elsewhere" not in shown(f"<h1>T</h1>{TEXT}<footer>{'Elsewhere ' * 500}</footer>")
+
+
+def test_the_entries_of_a_listing_stay_whatever_their_class():
+    entry = "<div class=meta>Paper {} on the wear of millstones, in twelve pages, by <a href=/a>its author</a></div>"
+    assert shown(f"<main><h1>T</h1>{''.join(map(entry.format, range(20)))}</main>").count("millstones") == 20
+
+
+def test_the_placeholder_of_sphinx_is_no_title():
+    page = "<title>&lt;no title&gt; — Mill 1.0</title><link href=_static/a.css><div class=body role=main><p>Words."
+    assert convert(page) == "Words.\n"

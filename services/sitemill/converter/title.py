@@ -11,13 +11,15 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _SEPARATOR = re.compile(r" +(?:[-–—|·•»/]|::) +")
 _CANDIDATES = 12
+_SPHINX_UNTITLED = "<no title>"
 
 
 def take_title(root: Element, declared: str, exact: bool) -> Element | None:
     """Takes the title out of the content, as an H1. Where no heading is the title, it is made from `<title>`."""
     heading = _title_heading(root, declared, exact)
     if heading is None:
-        return Element("h1", children=[Text(declared)]) if declared else None
+        is_named = declared and not declared.startswith(_SPHINX_UNTITLED)
+        return Element("h1", children=[Text(declared)]) if is_named else None
     heading.extract()
     heading.tag = "h1"
     for line_break in heading.select("br"):

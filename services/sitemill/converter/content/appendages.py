@@ -1,14 +1,15 @@
-"""Removes what has no name to tell it by: teasers for other pages, second copies, and what flanks the main text."""
+"""Removes what has no name to tell it by: teasers for other pages, and what flanks the main text."""
 
 import re
 from collections import Counter
+from itertools import takewhile
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from sitemill.converter.content.chrome import Scope
 from sitemill.converter.content.hints import Hint, hint_of
-from sitemill.converter.content.measures import length, linked_length, outermost, prose_length
+from sitemill.converter.content.measures import has_text, length, linked_length, outermost, prose_length
 from sitemill.converter.draft import one_line
 
 _TEASER_HEADING = re.compile(
@@ -16,7 +17,9 @@ _TEASER_HEADING = re.compile(
     r"(?:posts?|articles?|products|items|stories|news|reads|blogs?|insights|threads|discussions)\b"
     r"|you (?:may|might|will) (?:also )?(?:like|love|enjoy|be interested)|(?:customers|people) (?:who|also) "
     r"|recently viewed|recommended for you|more from|read next|keep reading|frequently bought|about the author"
-    r"|leave a (?:reply|comment)|share this|from (?:our|the) blog|customer reviews",
+    r"|leave a (?:reply|comment)|share this|from (?:our|the) blog|customer reviews"
+    r"|(?:pairs?|goes) (?:well|great) with|complete (?:the|your) (?:look|set)|(?:shop|explore|view) similar"
+    r"|(?:continue|keep) (?:exploring|browsing)|(?:subscribe to|sign up for|join) (?:our|the) (?:\w+ )?newsletter",
     re.IGNORECASE,
 )
 _WRAPPERS = ("div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center")
@@ -27,6 +30,7 @@ _LEVELS = 25
 _LINE = 100
 _PARAGRAPH = 150
 _CARD = 500
+_SECTION = 800
 _TEXT = 500
 """Characters of prose below which a page has no main text to tell the rest from."""
 
@@ -70,23 +74,23 @@ def drop_cards(scope: Scope) -> None:
     found = outermost(
         [row for row in found if not (scope.holds_title(row) or row.closest("table") or row.select_one(_REFERENCE))]
     )
-    if sum(map(length, found)) < 0.4 * length(root):
+    if sum(map(length, found)) < 0.3 * length(root):
         for row in found:
             row.extract()
 
 
-def drop_copies(scope: Scope) -> None:
-    """Removes the second copy of a block, as layouts have for small screens and carousels for looping."""
-    if scope.is_technical:
+def drop_preamble(scope: Scope) -> None:
+    """Removes the links and controls that stand before the title, where nothing there reads as a paragraph."""
+    root, title = scope.root, scope.title
+    if title is None or scope.is_technical or root not in title.ancestors:
         return
-    first: dict[str, Element] = {}
-    for block in list(scope.root.iter_elements(("div", "section", "ul", "article"))):
-        if len(text := block.text) < _LINE or len(text) > 20 * _TEXT:
-            continue
-        original = first.setdefault(text := one_line(text), block)
-        if original == block or len(text) < _LINE or original in block.ancestors or scope.holds_title(block):
-            continue
-        if not (block.closest("dd, td, [role=tabpanel]") or hint_of(block)):
+    before = [each for part in (title, *takewhile(root.__ne__, title.ancestors)) for each in part.previous_siblings]
+    blocks = [each for each in before if isinstance(each, Element) and has_text(each)]
+    if not blocks or sum(map(prose_length, blocks)) * 4 > prose_length(root):
+        return
+    for block in blocks:
+        is_scraps = max(map(len, block.stripped_strings)) < _PARAGRAPH
+        if is_scraps and block.select_one("a[href], input, button") and not block.select_one(_REFERENCE):
             block.extract()
 
 
@@ -104,7 +108,7 @@ def drop_flanks(scope: Scope) -> None:
         node = max(children, key=prose.__getitem__, default=node)
         if prose.get(node, 0) < 0.35 * whole or not (node.tag in _WRAPPERS or "-" in node.tag):
             return
-        if prose[node] > 0.7 * length(node):
+        if prose[node] > 0.55 * length(node):
             core = _Core(node, prose[node], prose[node] >= 0.7 * sum(prose.values()), scope.holds_title(node))
             middle = children.index(node)
             for position, child in enumerate(children):
@@ -134,6 +138,8 @@ def _is_flank(element: Element, prose: int, core: _Core, scope: Scope, *, after:
         return False
     if prose * 2 < size:
         return size * 2 < core.prose or (core.holds_title and not after)
+    if after and prose > max(_SECTION, 0.8 * size) and element.select_one("h2, h3"):
+        return False
     if not core.dominates or not element.select_one("a[href], input, button"):
         return False
     return not (scope.is_technical and element.select_one("h2, h3, code")) if after else core.holds_title

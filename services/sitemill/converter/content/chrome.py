@@ -1,17 +1,17 @@
 """Removes what surrounds content. A hint makes an element a suspect, and what it holds decides."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 
 from turbohtml import Element
 
 from sitemill.converter.content.hints import Hint, hint_of, landmark_of
-from sitemill.converter.content.measures import length, linked_length
+from sitemill.converter.content.measures import length, linked_length, prose_length
 from sitemill.converter.title import HEADINGS
 
 _SUSPECTS = (
     "div", "section", "aside", "nav", "header", "footer", "ul", "ol", "form", "dialog", "search", "p", "table", "td",
-    "span", "details", "a",
+    "span", "details", "a", "i", "tool-tip",
 )  # fmt: skip
 _INLINE = ("span", "a", "p", "td")
 _CONTROLS = "a[href], input, button, img, time, textarea"
@@ -56,7 +56,7 @@ def strip_chrome(scope: Scope) -> None:
         if _is_chrome(element, hint, size, scope, prose):
             chrome[element] = hint
             deque(zip(element.iter_elements(_SUSPECTS), suspects, strict=False), maxlen=0)  # passes over all it holds
-    for element in _less_contents(chrome, scope):
+    for element in _less_contents(_less_entries(chrome, prose), scope):
         element.extract()
 
 
@@ -75,10 +75,14 @@ def _is_chrome(element: Element, hint: Hint, size: int, scope: Scope, page_prose
         return False
     if hint is Hint.UNSEEN:  # in a cell it stands for an icon
         return size < _LABEL and not element.closest("td, th")
+    if hint is Hint.TOOLTIP:
+        return not scope.is_technical and prose < _BOX
     if hint is Hint.NAVIGATION:
         return linked > prose or prose * 2 <= page_prose or size < _LABEL
     if hint in (Hint.HEADER, Hint.FOOTER):
-        return _is_page_edge(element, hint, scope, size, linked) and (prose * 2 <= page_prose or prose < _LABEL)
+        closes = element.tag == "footer" and page_prose - prose > _BOX  # small print may outweigh the page
+        minor = closes or prose * 2 <= page_prose or prose < _LABEL
+        return minor and _is_page_edge(element, hint, scope, size, linked)
     if inert or (prose * 2 > page_prose and linked < prose) or element.select_one("th"):
         return False
     if hint is Hint.SIDEBAR:
@@ -112,6 +116,15 @@ def _is_page_edge(element: Element, hint: Hint, scope: Scope, size: int, linked:
     if outermost and element.tag not in _INLINE and (hint is Hint.FOOTER or landmark_of(element) is hint):
         return True
     return linked > size * 0.3 and (outermost or len(element.select("a[href]:not([href^='#'])")) > 1)
+
+
+def _less_entries(chrome: dict[Element, Hint], page_prose: int) -> dict[Element, Hint]:
+    """Extras of one class that between them hold most of a page's prose are the entries of a listing, and stay."""
+    extras = {element: element.attr("class") for element, hint in chrome.items() if hint is Hint.EXTRA}
+    counts, prose = Counter(extras.values()), Counter[str | None]()
+    for element, names in extras.items():
+        prose[names] += prose_length(element) if counts[names] > 2 else 0
+    return {each: hint for each, hint in chrome.items() if each not in extras or prose[extras[each]] * 2 <= page_prose}
 
 
 def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:

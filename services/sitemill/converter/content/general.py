@@ -7,15 +7,18 @@ from turbohtml import Element
 
 from sitemill.converter.content import appendages
 from sitemill.converter.content.chrome import Scope, strip_chrome
+from sitemill.converter.content.copies import drop_copies, drop_variants
 from sitemill.converter.content.measures import has_text, outermost, prose_length
 from sitemill.converter.draft import one_line
 
 RULES: tuple[Callable[[Scope], None], ...] = (
     strip_chrome,
     appendages.drop_announced_teasers,
-    appendages.drop_copies,
+    drop_copies,
+    drop_variants,
     appendages.drop_cards,
     appendages.drop_flanks,
+    appendages.drop_preamble,
 )
 
 _MAIN = "main, [role=main]"

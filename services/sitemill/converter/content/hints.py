@@ -14,6 +14,7 @@ class Hint(IntEnum):
     CONTENT = auto()
     NAVIGATION = auto()
     DIALOG = auto()
+    TOOLTIP = auto()
     OVERLAY = auto()
     COMMENTS = auto()
     FOOTER = auto()
@@ -28,6 +29,7 @@ _TAGS = {
     "nav": Hint.NAVIGATION,
     "search": Hint.NAVIGATION,
     "dialog": Hint.DIALOG,
+    "tool-tip": Hint.TOOLTIP,
     "header": Hint.HEADER,
     "footer": Hint.FOOTER,
     "aside": Hint.SIDEBAR,
@@ -38,6 +40,7 @@ _ROLES = {
     "search": Hint.NAVIGATION,
     "dialog": Hint.DIALOG,
     "alertdialog": Hint.DIALOG,
+    "tooltip": Hint.TOOLTIP,
     "banner": Hint.HEADER,
     "contentinfo": Hint.FOOTER,
     "complementary": Hint.SIDEBAR,
@@ -46,7 +49,8 @@ _ROLES = {
 }
 _WORDS = {
     Hint.CONTENT: "admonition callout note tip warning caution important danger footnote footnotes",
-    Hint.OVERLAY: "modal popup popover tooltip cookie cookies consent gdpr onetrust drawer offcanvas flyout",
+    Hint.OVERLAY: "modal popup popover tooltip cookie cookies consent gdpr onetrust drawer offcanvas flyout "
+    "lightbox dialog",
     Hint.COMMENTS: "comments commentlist disqus respond reviews review",
     Hint.FOOTER: "footer navfooter",
     Hint.HEADER: "header masthead topbar navheader",
@@ -61,7 +65,10 @@ _HINTS = {word: hint for hint, words in _WORDS.items() for word in words.split()
 _STATES = frozenset(("has", "with", "no", "is", "without", "not", "hide", "show", "tag", "category", "language"))
 """A name such as `has-sidebar` or `tag-social` tells something about an element, and not what it is."""
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![^_-])[a-z]{2}(?![^_-])")
-_UNSEEN = re.compile(r"(?:.*[-_])?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?)|skip-(?:link|to-\w+)")
+_UNSEEN = re.compile(
+    r"(?:.*[-_])?(?:sr-only|visually[-_]?hidden|screen-?reader(?:-text|-only)?)|skip-(?:link|to-\w+)"
+    r"|material-(?:icons|symbols)(?:-\w+)?|.*-(?:for|visible)-sr|a11y-hidden|element-invisible|assistive-text"
+)
 _LONGEST_NAMES = 300
 
 

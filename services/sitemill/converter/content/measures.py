@@ -15,6 +15,8 @@ def length(element: Element) -> int:
 
 
 def linked_length(element: Element) -> int:
+    if element.tag != "a" and not any(element.iter_elements("a")):  # far cheaper than the query
+        return 0
     texts = cast(list[str], element.xpath("descendant-or-self::a[@href]//text()"))
     return sum(map(len, map(str.strip, texts)))
 

@@ -76,7 +76,7 @@ def _change_three_pages(root: Path, output: Output, origin: str) -> dict[str, st
 
 
 def kills(given: argparse.Namespace) -> bool:
-    with tempfile.TemporaryDirectory() as scratch, contextlib.closing(Site(tangled_routes(0, 3000))) as site:
+    with tempfile.TemporaryDirectory() as scratch, contextlib.closing(Site(tangled_routes(0, given.pages))) as site:
         crawl = Crawler(Path(scratch), SimpleNamespace(access={}))
         results = [kill_and_resume(crawl, site, seed) for seed in range(given.runs)]
     oldest = max(result.oldest_repeat for result in results)
@@ -90,4 +90,5 @@ if __name__ == "__main__":
     add_site_arguments(parser)
     parser.set_defaults(sites=["openjdk-17-doc"])
     parser.add_argument("--runs", type=int, default=50, help="seeded kills (default: 50)")
+    parser.add_argument("--pages", type=int, default=600, help="pages of the site that is killed (default: 600)")
     sys.exit(run_checks(parser, {"second": second_crawl, "kills": kills}))

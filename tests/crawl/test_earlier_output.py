@@ -1,9 +1,12 @@
 """sitemill deletes and overwrites only what it wrote, and refuses a run that would destroy more."""
 
+import os
+import re
+
 import pytest
 
 from sitemill_shared.errors import CrawlError, OutputError
-from tests.support.answers import linked, page
+from tests.support.answers import linked, page, redirect
 
 MANY = [f"/p{n}" for n in range(11)]
 
@@ -122,3 +125,65 @@ def test_a_site_that_is_down_leaves_the_output_alone(web, crawl):
     with pytest.raises(CrawlError):
         crawl(site, retries=0)
     assert visible(crawl.output()) == before
+
+
+def test_pages_that_move_or_merge_are_reported_once(web, crawl):
+    site = web.site(linked("/x.html", "/a", "/copy", "/old"))
+    crawl(site)
+    site.routes |= linked("/x.html", "/x", "/a", "/copy", "/old")
+    site.routes |= {"/copy": site.routes["/a"], "/old": redirect("/a")}
+    manifest = crawl(site).manifest
+    changes = [manifest[url]["change"] for url in ("/x.html", "/x", "/copy", "/old")]
+    assert changes == ["changed", "new", "removed", "removed"]
+    assert crawl(site).summary["changes"] == {"unchanged": 4}
+
+
+def test_verbose_lists_the_changed_urls(web, crawl):
+    site = web.site(linked("/same", "/edited", "/gone"))
+    assert "] new" not in crawl.command(site, "-v").stderr
+    site.routes |= {"/edited": page("Edited"), "/gone": 410}
+    listed = re.findall(r"\] (\w+) +url=(\S+)", crawl.command(site, "-v").stderr)
+    assert listed == [("changed", site.url("/edited")), ("removed", site.url("/gone"))]
+
+
+@pytest.mark.parametrize("name", ["a.md", "llms.txt", "llms-full.txt"])
+@pytest.mark.parametrize("damage", [bytes.swapcase, lambda data: data[:9], None], ids=["edit", "cut", "delete"])
+def test_a_damaged_file_is_made_good(web, crawl, name, damage):
+    site = web.site(linked("/a"))
+    before = crawl(site).artifacts
+    path = crawl.output().folder / name
+    times = path.stat()
+    if damage:
+        path.write_bytes(damage(before[name]))
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    else:
+        path.unlink()
+    assert crawl(site).artifacts == before
+
+
+def test_an_unchanged_site_is_neither_planned_nor_rendered_again(web, crawl, monkeypatch):
+    site = web.site(linked("/a", "/b/c"))
+    first = crawl(site)
+    manifest, summary = first.read("manifest.jsonl").replace('"new"', '"unchanged"'), first.summary
+    monkeypatch.delattr("sitemill.aggregator.publishing.select")
+    monkeypatch.delattr("sitemill.aggregator.writing.render")
+    for _ in range(2):
+        run = crawl(site)
+        assert run.read("manifest.jsonl") == manifest
+        assert (run.summary["sizes"], run.summary["files"]) == (summary["sizes"], summary["files"])
+
+
+def test_a_folders_publication_that_stopped_leaves_nothing_behind(crawl, tmp_path, monkeypatch):
+    source = tmp_path / "source"
+    source.mkdir()
+    for name in ("index", "a", "b"):
+        (source / f"{name}.html").write_text(page(name))
+    with monkeypatch.context() as patch:
+        patch.delattr("sitemill.aggregator.writing._write_manifest")
+        with pytest.raises(CrawlError):
+            crawl(source)
+    (source / "a.html").write_text(page("Edited"))
+    (source / "b.html").unlink()
+    run = crawl(source)
+    assert run.artifacts == crawl(source, output="fresh").artifacts
+    assert not (run.folder / ".sitemill").exists()

@@ -1,14 +1,12 @@
 """Knows which files of an output sitemill wrote, and refuses a run that would destroy anything else."""
 
-import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
-
-import msgspec
 
 from sitemill.aggregator.index import INTRODUCTION
+from sitemill.aggregator.intent import left_behind
+from sitemill.aggregator.inventory import Claim, EarlierPage, Inventory, earlier_pages, read_claim, sha256_of
 from sitemill.aggregator.manifest import read_manifest
-from sitemill.aggregator.names import BUNDLE, INDEX, fold, is_artifact
+from sitemill.aggregator.names import BUNDLE, INDEX, is_artifact
 from sitemill.aggregator.plan import Plan, PlannedPage, StoredFile
 from sitemill.aggregator.prose import one_line
 from sitemill.aggregator.rendering import Artifact, later_files, render
@@ -19,27 +17,11 @@ from sitemill_shared.manifest import MANIFEST, SUMMARY, ManifestLine
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Status
 from sitemill_shared.store import KeyAbsent, Site, Store
-from sitemill_shared.summary import Change
+from sitemill_shared.summary import Change, Summary
 from sitemill_shared.urls import public_url
 
 _GUARDED_PAGES = 10
 """From this size on, an output does not lose over half of its pages unasked."""
-
-
-class _Claim(msgspec.Struct):
-    """What every format of summary.json says about whose the output is."""
-
-    format: int
-    version: str
-    urls: tuple[str, ...]
-    statuses: dict[str, int]
-    files: dict[str, str] = {}
-
-
-class _EarlierPage(NamedTuple):
-    path: str | None
-    sha256: bytes
-    depth: int
 
 
 def check_output(site: Site, options: Options) -> None:
@@ -47,7 +29,7 @@ def check_output(site: Site, options: Options) -> None:
     if options.replace:
         return
     output = site.output
-    claim = _read_claim(output)
+    claim = read_claim(output)
     if claim and set(claim.urls) != set(start_names(options)):
         raise _other_site(output, claim)
     for name in (SUMMARY, MANIFEST, *(name for name in (INDEX, BUNDLE) if name in options.artifacts)):
@@ -55,17 +37,7 @@ def check_output(site: Site, options: Options) -> None:
             raise _in_the_way(output, [name])
 
 
-def _read_claim(output: Store) -> _Claim | None:
-    try:
-        claim = msgspec.json.decode((output.read(SUMMARY) or b"").decode("utf-8-sig"), type=_Claim)
-    except ValueError:
-        return None
-    if claim.format > 1:
-        raise OutputError(f"{output.location} was written by a newer sitemill; upgrade, or choose another -o.")
-    return claim
-
-
-def _could_be_ours(output: Store, name: str, claim: _Claim | None) -> bool:
+def _could_be_ours(output: Store, name: str, claim: Claim | None) -> bool:
     """Whether a file at the top is absent, vouched for by the summary, or at least in sitemill's own form."""
     if claim and name in (SUMMARY, MANIFEST, *claim.files):
         return True
@@ -79,46 +51,35 @@ def _could_be_ours(output: Store, name: str, claim: _Claim | None) -> bool:
     return name != SUMMARY and INTRODUCTION.encode() in opening
 
 
-class _Listing:
-    """The output's files. Only these are ever deleted, and as a listing follows no link, they lie inside it."""
+def reconcile(
+    output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf, replace: bool, planned_for: Summary | None
+) -> None:
+    """Fits a plan to what the output holds now, or raises `OutputError`. It changes nothing there.
 
-    def __init__(self, output: Store) -> None:
-        self._output = output
-        self.sizes = {key: size for key, size in output.sizes() if not key.startswith(".sitemill/")}
-        self._spellings = {folded: key for key in self.sizes if (folded := fold(key)) != key}
-
-    def find(self, path: str) -> str | None:
-        """The file that a path leads to, which has another spelling where the file system ignores case."""
-        if path in self.sizes:
-            return path
-        folded = fold(path)
-        twin = self._spellings.get(folded, folded)
-        return twin if twin in self.sizes and self._output.read(path) is not None else None
-
-
-def reconcile(output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf, replace: bool) -> None:
-    """Fits a plan to what the output holds now, or raises `OutputError`. It changes nothing there."""
-    listing = _Listing(output)
-    if not listing.sizes:
+    `planned_for` is the summary of the publication that had the same plan, if one had.
+    """
+    inventory = Inventory(output)
+    if not inventory.sizes:
         return
-    claim = _read_claim(output)
-    earlier = _earlier_pages(output) if MANIFEST in listing.sizes else {}
+    claim = read_claim(output)
+    earlier = earlier_pages(output) if MANIFEST in inventory.sizes else {}
     paths = [page.path for page in pages] if "markdown" in plan.artifacts else []
-    owned = {found: page.sha256 for page in earlier.values() if page.path and (found := listing.find(page.path))}
+    owned = {found: page.sha256 for page in earlier.values() if page.path and (found := inventory.find(page.path))}
 
     count = len(earlier)
     for page in pages:
         if before := earlier.pop(public_url(page.url, plan.origin), None):
-            page.earlier = before.sha256
-            if before.path == page.path and (found := listing.find(page.path)):
-                page.stored_size = listing.sizes[found]
+            page.earlier, page.tokens = before.sha256, before.tokens
+            if before.path == page.path:
+                page.stored_size = inventory.intact_size(page.path, before.sha256)
+            elif before.path and paths:
+                page.moved = True
     same_site = set(claim.urls) == set(plan.urls) if claim else not count or len(earlier) < count
     if not same_site and not replace:
         raise _other_site(output, claim)
-    if same_site:
-        plan.removed = [_removal(url, page) for url, page in earlier.items()]
+    plan.removed = [_removal(url, page) for url, page in earlier.items()]
 
-    taken = set(map(listing.find, paths))
+    taken = set(map(inventory.find, paths))
     stale = [path for path in owned if path not in taken]
     wanted = set(paths) if earlier else set()
     gone = sum(page.path not in wanted for page in earlier.values()) if paths or not owned else len(stale)
@@ -126,47 +87,70 @@ def reconcile(output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf,
         raise _refusal(f"This run would remove {gone:,} of the {count:,} pages in {output.location}")
 
     names = set(plan.files)
-    written_to = set(map(listing.find, names))
+    written_to = set(map(inventory.find, names))
+    unfinished = set(left_behind(output, inventory))
+    plan.deletes += sorted(unfinished - taken - written_to)
     for name, sha256 in claim.files.items() if claim else ():
-        if not (is_artifact(name) and (found := listing.find(name))):
+        if not (is_artifact(name) and (found := inventory.find(name))):
             continue
         if name in names:
-            plan.stored[name] = StoredFile(sha256, listing.sizes[found])
+            owned[found] = b""
+            if (size := inventory.intact_size(name, _from_hex(sha256))) >= 0:
+                plan.stored[name] = StoredFile(sha256, size)
         elif found in written_to:  # only the case of its folder has changed
             owned[found] = b""
-        elif _sha256(output, found).hex() == sha256:
+        elif found in unfinished:
+            continue
+        elif sha256_of(output, found).hex() == sha256:
             plan.deletes.append(found)
         else:
-            plan.warnings.append(f"{one_line(name)} is no longer written, but was left because it has been edited.")
-    for path in stale:
-        if _sha256(output, path) == owned[path]:
+            plan.spared.append(f"{one_line(name)} is no longer written, but was left because it has been edited.")
+    for path in (path for path in stale if path not in unfinished):
+        if sha256_of(output, path) == owned[path]:
             plan.deletes.append(path)
         else:
-            plan.warnings.append(f"{one_line(path)} is no longer a page, but was left because it has been edited.")
+            plan.spared.append(f"{one_line(path)} is no longer a page, but was left because it has been edited.")
 
-    _refuse_folders(output, listing, {*paths, *names, MANIFEST, SUMMARY})
-    plan.obstacles = sorted(folder for folder in _folders([*paths, *names]) if folder in listing.sizes)
+    _refuse_folders(output, inventory, {*paths, *names, MANIFEST, SUMMARY})
+    plan.obstacles = sorted(folder for folder in _folders([*paths, *names]) if folder in inventory.sizes)
     unclaimed = (*paths, *(name for name in names if name not in plan.stored))
-    foreign = {path for path in unclaimed if (found := listing.find(path)) and found not in owned}
+    foreign = {path for path in unclaimed if (found := inventory.find(path)) and found not in owned}
+    foreign = {path for path in foreign if inventory.find(path) not in unfinished}
     foreign -= _already_right(output, foreign, plan, pages, shelf)
     foreign.update(name for name in (MANIFEST, SUMMARY) if not _could_be_ours(output, name, claim))
     if (foreign or plan.obstacles) and not replace:
         raise _in_the_way(output, [*sorted(foreign), *plan.obstacles])
+    if planned_for and inventory.times == planned_for.times:
+        sizes = [page.stored_size for page in pages if paths] + [file.size for file in plan.stored.values()]
+        complete = names == plan.stored.keys() and all(page.earlier for page in pages) and -1 not in sizes
+        # After a power cut, a file can be empty without having been touched.
+        if complete and sum(sizes) == sum(size.bytes for size in planned_for.sizes.values()):
+            plan.standing = planned_for.sizes
 
 
-def _earlier_pages(output: Store) -> dict[str, _EarlierPage]:
-    pages = {}
-    for line in read_manifest(output):
-        if line.status in (Status.SAVED, Status.KEPT) and line.sha256:
-            path = line.path if line.path and line.path.endswith(".md") else None
-            try:
-                pages[line.url] = _EarlierPage(path, bytes.fromhex(line.sha256), line.depth)
-            except ValueError:
-                continue
-    return pages
+def recheck(output: Store, plan: Plan, pages: list[PlannedPage]) -> None:
+    """Makes a plan that has waited since a crash forget the files that have changed meanwhile."""
+    inventory = Inventory(output)
+    plan.standing = None
+    plan.stored = {
+        name: file
+        for name, file in plan.stored.items()
+        if inventory.intact_size(name, _from_hex(file.sha256)) == file.size
+    }
+    for page in pages:
+        page.in_place = False
+        if page.stored_size >= 0:
+            page.stored_size = inventory.intact_size(page.path, page.earlier)
 
 
-def _removal(url: str, page: _EarlierPage) -> ManifestLine:
+def _from_hex(sha256: str) -> bytes:
+    try:
+        return bytes.fromhex(sha256)
+    except ValueError:
+        return b"?"
+
+
+def _removal(url: str, page: EarlierPage) -> ManifestLine:
     return ManifestLine(
         url=url, status=Status.SKIPPED, detail="no longer reached", depth=page.depth, change=Change.REMOVED
     )
@@ -180,9 +164,9 @@ def _folders(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def _refuse_folders(output: Store, listing: _Listing, paths: set[str]) -> None:
+def _refuse_folders(output: Store, inventory: Inventory, paths: set[str]) -> None:
     """Even --replace deletes no folder of someone else's files."""
-    if clashes := _folders(listing.sizes) & paths:
+    if clashes := _folders(inventory.sizes) & paths:
         raise OutputError(
             f"{output.location}/{min(clashes)} is a folder where a file must go, which --replace does not delete; "
             "move it, or choose another output with -o."
@@ -206,25 +190,13 @@ def _already_right(output: Store, paths: set[str], plan: Plan, pages: list[Plann
             artifacts[name].end()
     for name, artifact in artifacts.items():
         written = artifact.end()
-        if _sha256(output, name).hex() == written.sha256:
+        if sha256_of(output, name).hex() == written.sha256:
             plan.stored[name] = written
             right.add(name)
     return right
 
 
-def _sha256(output: Store, key: str) -> bytes:
-    """Empty for what is not there, such as the target of a broken link."""
-    digest = hashlib.sha256()
-    try:
-        with output.open(key) as file:
-            while chunk := file.read(1 << 20):
-                digest.update(chunk)
-    except KeyAbsent:
-        return b""
-    return digest.digest()
-
-
-def _other_site(output: Store, claim: _Claim | None) -> OutputError:
+def _other_site(output: Store, claim: Claim | None) -> OutputError:
     owner = one_line(", ".join(claim.urls)) if claim else "another site"
     return _refusal(f"{output.location} holds the output of {owner}")
 

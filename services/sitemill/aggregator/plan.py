@@ -1,18 +1,18 @@
 """The stored plan: all that was decided about a job's output, from which any process can write it."""
 
-from collections.abc import Iterator
-
 import msgspec
+from msgspec.structs import replace
 
 from sitemill.aggregator.names import BUNDLE, part_name
 from sitemill_shared.errors import OutputError
-from sitemill_shared.ledger import run_key
+from sitemill_shared.ledger import Entry, run_key
 from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.messages import Job
-from sitemill_shared.packing import read_records, write_records
+from sitemill_shared.packing import read_records, write_records, zstd
 from sitemill_shared.store import Store
+from sitemill_shared.summary import Size
 
-_FORMAT = 2
+_FORMAT = 3
 _PENDING = "pending"
 """Names the job whose plan is stored and not yet carried out."""
 _PLAN = "plan"
@@ -26,8 +26,8 @@ class PlannedPage(msgspec.Struct, array_like=True, gc=False):
     """Its crawl key."""
     digest: bytes
     depth: int
-    kept: bool = False
-    """It failed now, and this is its earlier record."""
+    salvaged: bool = False
+    """Its record was made from the earlier output, so its title and description are final."""
     title: str = ""
     path: str = ""
     heading: str = ""
@@ -40,8 +40,12 @@ class PlannedPage(msgspec.Struct, array_like=True, gc=False):
     """Other pages have the same place in a menu, so that is a tab or a switch, such as a wiki's "Read"."""
     earlier: bytes = b""
     """The SHA-256 of its file in the earlier output."""
+    moved: bool = False
+    """That file had another path."""
     stored_size: int = -1
-    """The size of that file, if it stands at `path`."""
+    """The size of that file, if it stands at `path` and has not been edited."""
+    tokens: int = 0
+    """The estimate for that file."""
     in_place: bool = False
     """The file at `path` is known to have the right bytes."""
 
@@ -75,6 +79,8 @@ class IndexFile(msgspec.Struct, frozen=True):
 class Plan(msgspec.Struct, kw_only=True):
     format: int = _FORMAT
     job: Job
+    basis: bytes = b""
+    """A hash of all that went into the planning."""
     urls: tuple[str, ...]
     artifacts: tuple[str, ...]
     origin: str | None
@@ -91,14 +97,22 @@ class Plan(msgspec.Struct, kw_only=True):
     """The slice of the pages in each part of the bundle."""
     indexes: list[IndexFile] = []
     """Each after those that it links to, so llms.txt is last."""
+    warnings: list[str] = []
+
+    # The rest belongs to one run, and to the output as that run found it.
+    amended: dict[str, Entry] = {}
+    """Entries that replace the ledger's, or add to them."""
     stored: dict[str, StoredFile] = {}
-    """The artifacts other than pages, as they stand in the output."""
+    """The artifacts other than pages that stand unedited in the output."""
+    standing: dict[str, Size] | None = None
+    """The sizes of the artifacts, if every one of them is already right."""
     removed: list[ManifestLine] = []
     """The earlier output's pages that are no longer published."""
     obstacles: list[str] = []
     """Deleted before the writes, which need their names."""
     deletes: list[str] = []
-    warnings: list[str] = []
+    spared: list[str] = []
+    """A warning for each file that is not deleted because it has been edited."""
 
     @property
     def files(self) -> list[str]:
@@ -133,19 +147,22 @@ def read_plan(state: Store, job: Job) -> tuple[Plan, list[PlannedPage]]:
         raise damaged(state) from None
     if plan.format != _FORMAT:
         raise damaged(state)
-    return plan, list(_read_pages(state, run_key(job, _PAGES)))
+    with state.open(run_key(job, _PAGES)) as file:
+        return plan, list(read_records(file, PlannedPage))
 
 
-def earlier_pages(state: Store, job: Job) -> Iterator[PlannedPage]:
-    """The pages of the run that was published before this job, if the state still knows it."""
-    keys = [key for key, _ in state.sizes("runs/") if key.endswith(f"/{_PAGES}") and key != run_key(job, _PAGES)]
-    if keys:
-        yield from _read_pages(state, max(keys))
-
-
-def _read_pages(state: Store, key: str) -> Iterator[PlannedPage]:
-    with state.open(key) as file:
-        yield from read_records(file, PlannedPage)
+def plan_again(state: Store, published: Job, job: Job, basis: bytes) -> tuple[Plan, list[PlannedPage]] | None:
+    """The published job's plan as it would be for an empty output, if it was made from the same pages and options."""
+    try:
+        plan, pages = read_plan(state, published)
+    except (OutputError, ValueError, zstd.ZstdError):
+        return None
+    if plan.basis != basis:
+        return None
+    for page in pages:
+        page.earlier, page.moved, page.stored_size, page.in_place = b"", False, -1, False
+    blank = replace(plan, job=job, stored={}, standing=None, removed=[], obstacles=[], deletes=[], spared=[])
+    return blank, pages
 
 
 def damaged(state: Store) -> OutputError:

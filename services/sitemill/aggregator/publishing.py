@@ -2,10 +2,12 @@
 
 import contextlib
 
+from sitemill.aggregator.intent import declare_intent, withdraw_intent
+from sitemill.aggregator.keeping import keep_earlier
 from sitemill.aggregator.ownership import reconcile
-from sitemill.aggregator.plan import pending_job, store_plan
+from sitemill.aggregator.plan import pending_job, plan_again, store_plan
 from sitemill.aggregator.results import read_result
-from sitemill.aggregator.selection import listed_pages, select
+from sitemill.aggregator.selection import basis_of, is_folder, listed_pages, select
 from sitemill.aggregator.spool import Shelf
 from sitemill.aggregator.writing import OnStep, carry_out, complete_pending
 from sitemill_shared.errors import OutputError, SitemillError
@@ -13,6 +15,7 @@ from sitemill_shared.ledger import Findings, read_findings, run_key
 from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Ending
+from sitemill_shared.runs import published_job
 from sitemill_shared.spool import spool_prefix
 from sitemill_shared.store import Site, clear
 from sitemill_shared.summary import JobResult
@@ -44,12 +47,22 @@ def _publish(site: Site, job: Job, options: Options, findings: Findings, on_step
     on_step("plan")
     listed = listed_pages(site.state, job)
     with Shelf(site.state, {findings.home, *(page.digest for page in listed)}) as shelf:
-        plan, pages = select(job, options, findings, listed, shelf)
+        keep_earlier(site, job, options, findings, listed, shelf)
+        basis, published = basis_of(options, findings, listed, shelf), published_job(site.state)
+        again = plan_again(site.state, published, job, basis) if published else None
+        before = read_result(site.state, published) if published and again else None
+        plan, pages = again or select(job, options, findings, listed, shelf)
+        plan.basis, plan.amended = basis, listed.amended
+        del listed
         on_step("plan")
-        reconcile(site.output, plan, pages, shelf, options.replace)
+        reconcile(site.output, plan, pages, shelf, options.replace, before.summary if before else None)
         on_step("plan")
         store_plan(site.state, plan, pages)
+        if is_folder(options):
+            declare_intent(site.output, [*(page.path for page in pages), *plan.files, *plan.deletes])
         result = carry_out(site, plan, pages, findings, shelf, on_step)
+        if is_folder(options):
+            withdraw_intent(site.output)
         with contextlib.suppress(OutputError):  # the output is whole, and the next run tidies again
             site.state.delete([key for key, _ in site.state.sizes("runs/") if not key.startswith(run_key(job))])
             shelf.compact(job)

@@ -1,5 +1,6 @@
 """Turns a ledger into the pages to publish: duplicates merged, files named, repeated blocks found, order settled."""
 
+import hashlib
 import shlex
 import sys
 from array import array
@@ -7,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
+
+import msgspec
 
 from sitemill.aggregator import index
 from sitemill.aggregator.contents import arrange
@@ -16,14 +19,16 @@ from sitemill.aggregator.editions import Edition, find_editions
 from sitemill.aggregator.layout import Layout
 from sitemill.aggregator.names import BUNDLE, INDEX, assign_paths
 from sitemill.aggregator.parts import cut_bundle
-from sitemill.aggregator.plan import Plan, PlannedPage, earlier_pages
+from sitemill.aggregator.plan import Plan, PlannedPage
 from sitemill.aggregator.prose import one_line
 from sitemill.aggregator.repeats import find_repeats, identity
 from sitemill.aggregator.spool import Shelf
 from sitemill.aggregator.titles import drop_site_name, name_in_title
 from sitemill.aggregator.tree import Node
+from sitemill_shared import __version__
 from sitemill_shared.errors import CrawlError
-from sitemill_shared.ledger import Findings, read_entries
+from sitemill_shared.jobs import job_options
+from sitemill_shared.ledger import Entry, Findings, read_entries
 from sitemill_shared.messages import Job
 from sitemill_shared.options import Options, flag_of
 from sitemill_shared.packing import decompress
@@ -38,6 +43,7 @@ _SHARED = 3
 _SHARED_PATTERN = 10
 """On so many pages, a meta description in which only the page's name differs is a generator's."""
 _GLOBS_SHOWN = 40
+_HASHED_AT_ONCE = 2000
 
 
 @dataclass
@@ -46,6 +52,9 @@ class Listed:
 
     pages: list[PlannedPage] = field(default_factory=list)
     redirects: dict[str, str] = field(default_factory=dict)
+    failures: list[Entry] = field(default_factory=list)
+    """Those for which discovery had no earlier page."""
+    amended: dict[str, Entry] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[PlannedPage]:
         return iter(self.pages)
@@ -116,20 +125,37 @@ def start_names(options: Options) -> tuple[str, ...]:
     return tuple(unquote(url.removeprefix(folder)) if url.startswith(folder) else url for url in options.starts)
 
 
+def is_folder(options: Options) -> bool:
+    """A job's options give a folder as a URL."""
+    return options.starts[0].startswith(f"{FOLDER_ORIGIN}/")
+
+
+def is_failure(entry: Entry) -> bool:
+    """An empty page is no evidence that a page has gone."""
+    return entry.status is Status.FAILED or (entry.status is Status.SKIPPED and entry.reason is Reason.EMPTY)
+
+
 def listed_pages(state: Store, job: Job) -> Listed:
-    """The ledger's pages, and the earlier record of each that failed now."""
-    listed, failed = Listed(), {}
+    listed = Listed()
     for entry in read_entries(state, job):
         if entry.status in (Status.SAVED, Status.KEPT):
-            listed.pages.append(PlannedPage(entry.url, entry.digest, entry.depth, entry.status is Status.KEPT))
-        elif entry.status is Status.FAILED:
-            failed[entry.url] = entry.depth
-        elif entry.status is Status.REDIRECT and entry.location:
+            listed.pages.append(PlannedPage(entry.url, entry.digest, entry.depth))
+        elif is_failure(entry):
+            listed.failures.append(entry)
+        if entry.location and entry.status in (Status.REDIRECT, Status.FAILED):
             listed.redirects[entry.url] = entry.location
-    if failed:
-        earlier = (page for page in earlier_pages(state, job) if page.url in failed)
-        listed.pages.extend(PlannedPage(page.url, page.digest, failed[page.url], kept=True) for page in earlier)
     return listed
+
+
+def basis_of(options: Options, findings: Findings, listed: Listed, shelf: Shelf) -> bytes:
+    """Equal whenever `select` would decide the same."""
+    home = findings.home if findings.home in shelf else b""
+    setting = __version__, job_options(options), home, findings.host_folders, listed.redirects
+    digest = hashlib.sha256(msgspec.msgpack.encode(setting))
+    for start in range(0, len(listed.pages), _HASHED_AT_ONCE):
+        pages = listed.pages[start : start + _HASHED_AT_ONCE]
+        digest.update(msgspec.msgpack.encode([page for page in pages if page.digest in shelf]))
+    return digest.digest()
 
 
 def select(
@@ -170,6 +196,10 @@ def select(
     _place_by_duplicate(nodes, moved, findings.host_folders)
     root, optional = arrange(nodes, main, editions, directory, shelf)
     del directory, nodes
+    for page in pages:
+        if page.salvaged:
+            record = shelf.page(page.digest)
+            page.title, page.heading, page.description = record.title, "", record.description
     pages = [page for branch in (root, *optional) for page in branch.pages()]
     parts = []
     if options.max_bundle_tokens and BUNDLE in plan.artifacts:

@@ -1,7 +1,8 @@
 """Finds spooled page records again by their digest."""
 
+import os
 import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Self
 
 from sitemill_shared.errors import OutputError, StoreError
@@ -29,9 +30,21 @@ class Shelf:
         self._scratch = tempfile.SpooledTemporaryFile(16 * MIB)  # noqa: SIM115 (closed by __exit__)
         self._places: dict[bytes, int] = {}  # offset << 32 | size, which takes a third of a tuple's memory
         self._segments: dict[str, tuple[int, list[bytes]]] = {}
+        self._take(segments(state), wanted)
+
+    def add(self, job: Job, records: Iterable[tuple[bytes, bytes]]) -> None:
+        """Spools more records, each with its digest."""
+        added: set[bytes] = set()
+        for batch in _batches(record for record in records if record[0] not in self._places):
+            write_segment(self._state, job, batch)
+            added.update(batch)
+        if added:
+            self._take(self._state.sizes(spool_prefix(job)), added)
+
+    def _take(self, found: Iterable[tuple[str, int]], wanted: Container[bytes]) -> None:
         try:
-            for key, length in segments(state):
-                self._segments[key] = length, self._copy(key, length, wanted)
+            for key, length in found:
+                self._segments.setdefault(key, (length, []))[1].extend(self._copy(key, length, wanted))
         except BaseException as error:
             self._scratch.close()
             if isinstance(error, OSError):
@@ -45,7 +58,7 @@ class Shelf:
                 return []
             first = live[0][1]
             file.seek(first)
-            shift = self._scratch.tell() - first
+            shift = self._scratch.seek(0, os.SEEK_END) - first
             self._scratch.write(file.read(live[-1][1] + live[-1][2] - first))
         self._places.update((digest, (offset + shift) << 32 | size) for digest, offset, size in live)
         return [digest for digest, _, _ in live]
@@ -76,20 +89,21 @@ class Shelf:
             elif length < SEGMENT_BYTES // 4 and not key.startswith(spool_prefix(job)):
                 small.append(key)
         replaced = sparse + small if len(small) > _SMALL_SEGMENTS else sparse
-        written = {write_segment(self._state, job, batch) for batch in self._batches(replaced)}
+        records = ((digest, self._record(digest)) for key in replaced for digest in self._segments[key][1])
+        written = {write_segment(self._state, job, batch) for batch in _batches(records)}
         self._state.delete(key for key in replaced if key not in written)
 
-    def _batches(self, keys: list[str]) -> Iterator[dict[bytes, bytes]]:
-        batch, size = {}, 0
-        for key in keys:
-            for digest in self._segments[key][1]:
-                batch[digest] = self._record(digest)
-                size += len(batch[digest])
-                if size >= SEGMENT_BYTES:
-                    yield batch
-                    batch, size = {}, 0
-        if batch:
+
+def _batches(records: Iterable[tuple[bytes, bytes]]) -> Iterator[dict[bytes, bytes]]:
+    batch, size = {}, 0
+    for digest, record in records:
+        batch[digest] = record
+        size += len(record)
+        if size >= SEGMENT_BYTES:
             yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
 
 
 class Finder:

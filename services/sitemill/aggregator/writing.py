@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from sitemill.aggregator.names import BUNDLE, INDEX
+from sitemill.aggregator.ownership import recheck
 from sitemill.aggregator.plan import Plan, PlannedPage, StoredFile, close_plan, damaged, pending_job, read_plan
 from sitemill.aggregator.rendering import Artifact, later_files, render
 from sitemill.aggregator.results import store_result
@@ -51,6 +52,7 @@ def complete_pending(site: Site, on_step: OnStep = lambda step: None) -> None:
     with Shelf(site.state, {page.digest for page in pages}) as shelf:
         if findings is None or not all(page.digest in shelf for page in pages):
             raise damaged(site.state)
+        recheck(site.output, plan, pages)
         carry_out(site, plan, pages, findings, shelf, on_step)
 
 
@@ -60,30 +62,11 @@ def carry_out(
     """Pages, the bundle and its parts, the indexes, the manifest, the deletes, the summary and the job's result."""
     output = site.output
     output.delete(plan.obstacles)
-    files: dict[str, StoredFile] = {}
-    sizes: dict[str, Size] = {}
-
-    @contextlib.contextmanager
-    def streamed(name: str) -> Iterator[Artifact]:
-        with contextlib.suppress(_Unchanged), output.writer(name) as file:
-            artifact = Artifact(file)
-            yield artifact
-            on_step(INDEX if name.endswith(INDEX) else BUNDLE)
-            files[name] = artifact.end()
-            kind = name if name in (INDEX, BUNDLE) else SECTION_INDEXES if name.endswith(INDEX) else BUNDLE_PARTS
-            size = sizes.get(kind, Size(0, 0, 0))
-            sizes[kind] = Size(size.files + 1, size.bytes + files[name].size, size.tokens + artifact.tokens)
-            if files[name] == plan.stored.get(name):
-                raise _Unchanged
-
-    with streamed(BUNDLE) if BUNDLE in plan.artifacts else contextlib.nullcontext() as bundle:
-        written, page_size = _write_pages(output, plan, pages, shelf, bundle, on_step)
-    for name, fill in later_files(plan, pages, shelf):
-        with streamed(name) as artifact:
-            fill(artifact)
-    sizes = {kind: sizes[kind] for kind in (INDEX, SECTION_INDEXES, BUNDLE, BUNDLE_PARTS) if kind in sizes}
-    if "markdown" in plan.artifacts:
-        sizes["markdown"] = page_size
+    if plan.standing is None:
+        written, files, sizes = _write_artifacts(output, plan, pages, shelf, on_step)
+    else:
+        written = {page.url: _Written(page, page.earlier, page.tokens) for page in pages}
+        files, sizes = {name: plan.stored[name] for name in plan.files}, plan.standing
 
     on_step(MANIFEST)
     lines = _manifest_lines(plan, read_entries(site.state, plan.job), written)
@@ -109,13 +92,43 @@ def carry_out(
         sitemap_failures=findings.sitemap_failures,
         traps=findings.traps,
         narrower_glob=findings.narrower_glob,
-        warnings=(*findings.warnings, *plan.warnings),
+        warnings=(*findings.warnings, *plan.warnings, *plan.spared),
     )
     output.write(SUMMARY, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
     result = JobResult(plan.job, Ending.PUBLISHED, summary=summary)
     store_result(site.state, result)
     close_plan(site.state)
     return result
+
+
+def _write_artifacts(
+    output: Store, plan: Plan, pages: list[PlannedPage], shelf: Shelf, on_step: OnStep
+) -> tuple[dict[str, _Written], dict[str, StoredFile], dict[str, Size]]:
+    files: dict[str, StoredFile] = {}
+    sizes: dict[str, Size] = {}
+
+    @contextlib.contextmanager
+    def streamed(name: str) -> Iterator[Artifact]:
+        with contextlib.suppress(_Unchanged), output.writer(name) as file:
+            artifact = Artifact(file)
+            yield artifact
+            on_step(INDEX if name.endswith(INDEX) else BUNDLE)
+            files[name] = artifact.end()
+            kind = name if name in (INDEX, BUNDLE) else SECTION_INDEXES if name.endswith(INDEX) else BUNDLE_PARTS
+            size = sizes.get(kind, Size(0, 0, 0))
+            sizes[kind] = Size(size.files + 1, size.bytes + files[name].size, size.tokens + artifact.tokens)
+            if files[name] == plan.stored.get(name):
+                raise _Unchanged
+
+    with streamed(BUNDLE) if BUNDLE in plan.artifacts else contextlib.nullcontext() as bundle:
+        written, page_size = _write_pages(output, plan, pages, shelf, bundle, on_step)
+    for name, fill in later_files(plan, pages, shelf):
+        with streamed(name) as artifact:
+            fill(artifact)
+    sizes = {kind: sizes[kind] for kind in (INDEX, SECTION_INDEXES, BUNDLE, BUNDLE_PARTS) if kind in sizes}
+    if "markdown" in plan.artifacts:
+        sizes["markdown"] = page_size
+    return written, files, sizes
 
 
 def _write_pages(
@@ -133,6 +146,8 @@ def _write_pages(
         for planned, page in render(plan, pages, shelf, bundle):
             file = page.file()
             sha256 = hashlib.sha256(file).digest()
+            if planned.salvaged and not with_files:  # the bundle does not hold all that the hash was made from
+                sha256 = planned.earlier
             written[planned.url] = _Written(planned, sha256, page.tokens)
             size += len(file)
             tokens += page.tokens
@@ -159,7 +174,7 @@ def _manifest_lines(plan: Plan, entries: Iterator[Entry], written: dict[str, _Wr
     """The ledger as publishing has amended it, and after it the earlier pages that it does not mention."""
     with_files = "markdown" in plan.artifacts
     removed = {line.url: line for line in plan.removed}
-    for entry in entries:
+    for entry in _amended(entries, dict(plan.amended)):
         line = ManifestLine(
             url=public_url(entry.url, plan.origin),
             status=entry.status,
@@ -170,12 +185,15 @@ def _manifest_lines(plan: Plan, entries: Iterator[Entry], written: dict[str, _Wr
         )
         if page := written.get(entry.url):
             earlier = page.planned.earlier
-            line.status = Status.KEPT if page.planned.kept else Status.SAVED
+            same = earlier == page.sha256 and not page.planned.moved
             line.path = page.planned.path if with_files else None
             line.title, line.sha256, line.tokens = page.planned.title, page.sha256.hex(), page.tokens
-            line.change = Change.UNCHANGED if earlier == page.sha256 else Change.CHANGED if earlier else Change.NEW
-        elif entry.url in plan.duplicates and entry.status is not Status.FAILED:
-            line.status, line.reason = Status.DUPLICATE, Reason.SAME_CONTENT
+            line.change = Change.UNCHANGED if same else Change.CHANGED if earlier else Change.NEW
+        elif entry.url in plan.duplicates:
+            failed = entry.status is Status.KEPT
+            line.status, line.reason = (
+                (Status.FAILED, entry.reason) if failed else (Status.DUPLICATE, Reason.SAME_CONTENT)
+            )
             line.target = public_url(plan.duplicates[entry.url], plan.origin)
         elif entry.status in (Status.SAVED, Status.KEPT):
             line.status, line.reason = Status.FAILED, Reason.RECORD_LOST
@@ -185,6 +203,12 @@ def _manifest_lines(plan: Plan, entries: Iterator[Entry], written: dict[str, _Wr
             line.change = Change.REMOVED
         yield line
     yield from removed.values()
+
+
+def _amended(entries: Iterator[Entry], amended: dict[str, Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        yield amended.pop(entry.url, entry)
+    yield from (amended[url] for url in sorted(amended))
 
 
 def _public_target(entry: Entry, origin: str | None) -> str:

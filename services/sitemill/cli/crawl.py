@@ -29,7 +29,7 @@ def run(given: argparse.Namespace) -> Exit:
 
     from sitemill.cli.interrupts import run_until_interrupted
     from sitemill.cli.reporter import Reporter
-    from sitemill.library.report import failures_of
+    from sitemill.library.report import failures_of, manifest_of
     from sitemill.runtime.local import crawl_locally
 
     try:
@@ -38,4 +38,6 @@ def run(given: argparse.Namespace) -> Exit:
     except KeyboardInterrupt:
         advice = "run the command again" + (" without --fresh" if options.fresh else "")
         raise KeyboardInterrupt("" if options.folder else f"to resume, {advice} within 24 hours") from None
+    if reporter.wants_changes(crawl.summary):
+        reporter.list_changes(manifest_of(crawl))
     return reporter.conclude(crawl.summary, crawl.site.output.location, failures_of(crawl))

@@ -15,8 +15,9 @@ from sitemill.cli.log_lines import LibraryLogs, log_line
 from sitemill.cli.summary import Failure, describe, shortfall
 from sitemill.cli.terminal import has_colour, is_terminal, write_error, write_json, write_text
 from sitemill_shared.logs import Log
+from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.progress import Phase, Progress
-from sitemill_shared.summary import Summary
+from sitemill_shared.summary import Change, Summary
 
 if TYPE_CHECKING:
     from sitemill.cli.live import LiveProgress
@@ -56,6 +57,15 @@ class Reporter:
 
     def on_progress(self, progress: Progress) -> None:
         self._progress = progress
+
+    def wants_changes(self, summary: Summary) -> bool:
+        """Whether to list the changed URLs. In a first crawl that would be all of them."""
+        return self._level <= logging.DEBUG and bool(summary.changes.keys() - {Change.NEW})
+
+    def list_changes(self, lines: Iterable[ManifestLine]) -> None:
+        for line in lines:
+            if line.change and line.change is not Change.UNCHANGED:
+                self.log.debug(line.change.value, url=line.url)
 
     def conclude(self, summary: Summary, location: str, failures: Iterable[Failure]) -> Exit:
         """Prints the summary, and gives the exit code that goes with it."""

@@ -1,11 +1,12 @@
 """What a crawl gives back to a library caller."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sitemill.runtime.local import LocalCrawl
+from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.summary import Summary
 
 if TYPE_CHECKING:  # the services are imported only once the workers have been started
@@ -85,6 +86,12 @@ def failures_of(crawl: LocalCrawl) -> list[Result]:
         Result(line.url, line.title or "", line.path, line.depth, ended, line.detail or str(line.reason))
         for line in (() if crawl.summary.complete else read_failures(crawl.site))
     ]
+
+
+def manifest_of(crawl: LocalCrawl) -> Iterator[ManifestLine]:
+    from sitemill.aggregator.manifest import read_manifest
+
+    return read_manifest(crawl.site.output)
 
 
 def _ended(crawl: LocalCrawl) -> float:

@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import lxml.html
@@ -147,7 +148,8 @@ def read_truth(file: Path, truth: Truth) -> Reading | None:
     for line_break in content.select("pre br"):
         line_break.replace_with("\n")
     for line in content.select("pre div"):  # a browser ends the line after it
-        if not line.get_text().endswith("\n"):
+        rest = "".join(each.get_text() for each in islice(line.next_siblings, 1))
+        if not (line.get_text().endswith("\n") or rest.startswith("\n")):
             line.append("\n")
     code = [block.get_text() for block in content.find_all("pre") if not block.find("pre")]
     tree = lxml.html.document_fromstring(str(content), lxml.html.HTMLParser(huge_tree=True))

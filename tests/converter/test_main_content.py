@@ -180,6 +180,11 @@ def test_links_before_the_title_go_and_a_paragraph_stays():
     assert "Notice." in text
 
 
+def test_contents_before_the_first_heading_stay():
+    contents = "<div>" + "".join(f"<div><a href=#{name}>Part {name}</a></div>" for name in "abc") + "</div>"
+    assert "Part c" in shown(f"{contents}<h1>T</h1>{TEXT}")
+
+
 @pytest.mark.parametrize("tip", ["<span role=tooltip>Elsewhere</span>", "<i class=material-icons>Elsewhere</i>"])
 def test_tooltips_and_the_names_of_icons_go(tip):
     assert shown(f"<h1>T</h1>{TEXT}<p>Weight {tip}</p>").endswith("Weight")
@@ -192,6 +197,11 @@ def test_a_footer_goes_though_it_outweighs_the_page():
 def test_the_entries_of_a_listing_stay_whatever_their_class():
     entry = "<div class=meta>Paper {} on the wear of millstones, in twelve pages, by <a href=/a>its author</a></div>"
     assert shown(f"<main><h1>T</h1>{''.join(map(entry.format, range(20)))}</main>").count("millstones") == 20
+
+
+def test_a_long_section_after_the_main_text_stays():
+    after = f"<div class=b><h2>Guide</h2><p>{'Buy stone. ' * 80}<a href=/x>More</a></p></div>"
+    assert "Buy stone." in shown(f"<div class=a><h1>T</h1>{TEXT * 2}</div>{after}")
 
 
 def test_the_placeholder_of_sphinx_is_no_title():

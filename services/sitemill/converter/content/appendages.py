@@ -80,7 +80,7 @@ def drop_cards(scope: Scope) -> None:
 
 
 def drop_preamble(scope: Scope) -> None:
-    """Removes the links and controls that stand before the title, where nothing there reads as a paragraph."""
+    """Removes the links and controls that stand before the title, but for paragraphs and tables of contents."""
     root, title = scope.root, scope.title
     if title is None or scope.is_technical or root not in title.ancestors:
         return
@@ -90,7 +90,8 @@ def drop_preamble(scope: Scope) -> None:
         return
     for block in blocks:
         is_scraps = max(map(len, block.stripped_strings)) < _PARAGRAPH
-        if is_scraps and block.select_one("a[href], input, button") and not block.select_one(_REFERENCE):
+        is_reference = block.select_one(_REFERENCE) or len(block.select("a[href^='#']:not([href='#'])")) > 2
+        if is_scraps and not is_reference and block.select_one("a[href], input, button"):
             block.extract()
 
 

@@ -61,7 +61,6 @@ class Reason(StrEnum):
     NOT_IN_SITEMAP = "not-in-sitemap", "linked, but not in the sitemap", "--follow-links"
     NOT_A_PAGE = "not-a-page", "not HTML or Markdown"
     EMPTY = "empty", "without any content", "--keep-boilerplate"
-    TRAP = "trap", "in an endless pattern of links", "list real pages in a sitemap, or give them with --url"
     REDIRECT_OUT_OF_SCOPE = "redirect-out-of-scope", "redirected out of scope", "add the target with --url"
     SAME_CONTENT = "same-content", "the same as another page"
     NOT_FOUND = "not-found", "answered 404 or 410"
@@ -72,7 +71,11 @@ class Reason(StrEnum):
     DENIED = "denied", "answered 401 or 403", "--auth or --header"
     CHALLENGE = "challenge", "answered with a check for bots", "ask the site's owner to allow the crawler"
     NEEDS_SCRIPTS = "needs-scripts", "empty until scripts have run"
-    PRIVATE_ADDRESS = "private-address", "at a private address", "name the host with --url"
+    PRIVATE_ADDRESS = (
+        "private-address",
+        "at a private address",
+        "name the host with --url, or set SITEMILL_ALLOW_NETWORKS on a cluster",
+    )
     HTTP_ERROR = "http-error", "answered with an error status", "raise --retries or --crawl-delay"
     NETWORK = "network", "lost to a network error", "raise --retries"
     TIMEOUT = "timeout", "timed out", "raise --timeout"
@@ -83,9 +86,11 @@ class Reason(StrEnum):
     HOST_GIVEN_UP = "host-given-up", "on a host that stopped answering", "try again later"
     WAIT_TOO_LONG = "wait-too-long", "on a host that asks for a wait of over 10 minutes", "try again later"
     TOO_LARGE = "too-large", "over the size limit"
+    TRAP = "trap", "in an endless pattern of links", "--exclude it, or list its real pages in a sitemap"
     URL_TOO_LONG = "url-too-long", "with a URL over 4,096 characters"
     TOO_MANY_URLS = "too-many-urls", "past 5 million URLs", "split the crawl with globs in --url"
     SITEMAP_TOO_DEEP = "sitemap-too-deep", "nested over 5 sitemap indexes deep", "--sitemap"
+    TOO_MANY_SITEMAPS = "too-many-sitemaps", "past the limit on sitemap files", "--sitemap or --skip-sitemap"
     CONVERSION_TIMEOUT = "conversion-timeout", "not converted within 10 seconds"
     CONVERSION_ERROR = "conversion-error", "that could not be converted"
     UNANSWERED = "unanswered", "never answered by a fetcher or converter", "try again"

@@ -13,6 +13,9 @@ FOLDER_ORIGIN = "http://folder.invalid"
 _TRACKING = re.compile(
     r"(?:utm_\w*|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi)(?:=|$)"
 )
+# Only names that servers' own session handling uses: a `session` or `sessionid` may well name a talk at a conference.
+_SESSION = re.compile(r"(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=|sid=[0-9a-f]{32}$", re.I)
+_SESSION_IN_PATH = re.compile(r"^([^?]*?);jsessionid=[^/?;]*", re.I)
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 
@@ -47,7 +50,7 @@ def resolve(base: str, reference: str) -> str | None:
 def crawl_key(url: str) -> str | None:
     """The spelling under which a resolved URL is fetched and remembered, or None if it is not http or https.
 
-    Credentials, the fragment and tracking parameters go, and escapes are normalised (RFC 3986, 6.2.2).
+    Credentials, the fragment, tracking parameters and session ids go, and escapes are normalised (RFC 3986, 6.2.2).
     """
     if not url.startswith(("https://", "http://")):
         return None
@@ -56,9 +59,11 @@ def crawl_key(url: str) -> str | None:
         url = f"{url.partition('://')[0]}://{url.partition('@')[2]}"
     if "%" in url:
         url = normal_escapes(url)
+    if ";" in url:
+        url = _SESSION_IN_PATH.sub(r"\1", url)
     if "?" in url:
         url, _, query = url.partition("?")
-        query = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+        query = "&".join(pair for pair in query.split("&") if not (_TRACKING.match(pair) or _SESSION.match(pair)))
         return f"{url}?{query}" if query else url
     return url
 

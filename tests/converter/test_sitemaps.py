@@ -74,4 +74,4 @@ def test_the_inflated_size_is_capped(monkeypatch):
 def test_entities_read_no_file(tmp_path):
     (tmp_path / "private").write_text("private-text")
     doctype = f'<!DOCTYPE urlset [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
-    assert unpack_links(read(f"{doctype}<urlset><url><loc>{A}&e;</loc></url></urlset>").links) == [A]
+    assert unpack_links(read(f"{doctype}<urlset><url><loc>{A}&e;</loc></url></urlset>").links) == []

@@ -73,3 +73,24 @@ def test_a_lease_counts_against_a_url_once_later_ones_were_answered():
     answer(schedule, *schedule.release(1), Result.OK, 2)
     schedule.release(schedule.next_wake(2))
     assert schedule.finished[-1].reason is Reason.UNANSWERED
+
+
+def test_a_host_that_fails_at_random_earns_a_second_round_of_retries():
+    schedule, now, tries = schedule_of(11), 0.0, 0
+    while schedule.open_count(Kind.PAGE):
+        for request in schedule.release(now):
+            unlucky = request.url.endswith("/0")
+            tries += unlucky
+            answer(schedule, request, Result.RETRY if unlucky or not request.attempt else Result.OK, now)
+        now += 1
+    assert tries == 11
+
+
+def test_a_broken_section_on_a_slow_host_costs_no_sound_page():
+    schedule, now = schedule_of(1000, delay=3), 0.0
+    while schedule.open_count(Kind.PAGE) > 900:
+        for request in schedule.release(now):
+            broken = int(request.url.rpartition("/")[2]) < 20
+            answer(schedule, request, Result.RETRY if broken else Result.OK, now)
+        now += 3
+    assert schedule.open_count(Kind.PAGE) == 900

@@ -31,7 +31,11 @@ class Answer:
 class Raw:
     """Bytes written to the socket as they are, after which it is closed."""
 
-    data: bytes
+    data: bytes | Iterable[bytes]
+    gap: float = 0.0
+    """Seconds after each piece."""
+    reset: bool = False
+    """End with a TCP reset."""
 
 
 @dataclass(frozen=True)

@@ -104,8 +104,11 @@ class Site(Listener):
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             return False
         if isinstance(answer, Raw):
-            connection.sendall(answer.data)
-            return False
+            for piece in [answer.data] if isinstance(answer.data, bytes) else answer.data:
+                connection.sendall(piece)
+                if self.closed.wait(answer.gap):
+                    break
+            return answer.reset and self._send(connection, request, Reset())
         if answer.etag and request.headers.get("if-none-match") == answer.etag:
             answer = replace(answer, status=304, body=b"")
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body

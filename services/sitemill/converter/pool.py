@@ -21,6 +21,9 @@ _TICK = 0.05
 _SLOW_SECONDS = 0.2
 _PAGE_WEIGHT = 8192  # what a page costs besides its bytes
 _FAILED_STARTS = 3
+_HEAVY = 2 * PIPE_BYTES
+_HEAVY_TOGETHER = 8 * PIPE_BYTES
+"""A tree takes many times its page's size, so heavy pages are converted side by side only up to this sum."""
 
 # A worker ends itself once a page has used its processor time, which a busy or frozen machine does not use up.
 # The pool's own clock is for a worker that hangs, and for Windows, which has no such timer.
@@ -72,6 +75,11 @@ class WorkerPool:
         self._exited: deque[_Worker] = deque()
         self._changed = asyncio.Event()
         self._failed_starts = 0
+        self._backlog = 0
+
+    def backlog(self) -> int:
+        """The bytes of the bodies that have no reply yet."""
+        return self._backlog
 
     @property
     def pids(self) -> list[int]:
@@ -92,7 +100,14 @@ class WorkerPool:
 
     def submit(self, task: Task, body: bytes, on_reply: Callable[[Reply], None]) -> None:
         """Queues a body. `on_reply` is called exactly once, on the loop that runs `serve`."""
-        self._waiting.append(_Order(task, body, len(body) + _PAGE_WEIGHT, on_reply))
+        size = len(body)
+
+        def settled(reply: Reply) -> None:
+            self._backlog -= size
+            on_reply(reply)
+
+        self._backlog += size
+        self._waiting.append(_Order(task, body, size + _PAGE_WEIGHT, settled))
         self._changed.set()
 
     async def serve(self) -> None:
@@ -124,19 +139,27 @@ class WorkerPool:
             for worker in self._workers
             if worker.process.ready and worker.load < PIPE_BYTES // 2 and worker.seconds < _SLOW_SECONDS
         }
+        passed_over = []
         while batches and self._waiting:
             worker = min(batches, key=attrgetter("load"))
             if worker.load >= PIPE_BYTES:
                 break
             order = self._waiting.popleft()
-            if order.on_reply:
+            if order.on_reply and order.weight > _HEAVY and not self._can_bear(order):
+                passed_over.append(order)
+            elif order.on_reply:
                 head = encode(order.task)
                 batches[worker] += (TASK_SIZES.pack(len(head), len(order.body)) + head, order.body)
                 worker.orders.append(order)
                 worker.load += order.weight
+        self._waiting.extendleft(reversed(passed_over))
         for worker, batch in batches.items():
             if batch:
                 worker.process.send(batch)
+
+    def _can_bear(self, heavy: _Order) -> bool:
+        others = sum(order.weight for worker in self._workers for order in worker.orders if order.weight > _HEAVY)
+        return not others or others + heavy.weight <= _HEAVY_TOGETHER
 
     def _on_replies(self, worker: _Worker, replies: list[Reply]) -> None:
         self._failed_starts = 0

@@ -19,7 +19,7 @@ _GZIP = b"\x1f\x8b"
 _CHUNK = 256 * 1024
 _ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 _ENTRIES = ("url", "sitemap", "item", "entry")
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?\]\]>)|&(?!#?\w+;)", re.DOTALL)
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _HTML = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 
 
@@ -142,7 +142,8 @@ def _address_in(entry: etree._Element) -> str:
     namespace = entry.tag[: entry.tag.find("}") + 1]
     for child in entry.iterchildren(f"{namespace}loc", f"{namespace}link"):
         if child.get("rel", "alternate") == "alternate" and not (child.get("hreflang") and entry.tag.endswith("url")):
-            return child.get("href") or child.text or ""
+            has_entity = len(child) > 0  # never expanded, so the text before it is only part of a URL
+            return child.get("href") or ("" if has_entity else child.text or "")
     guid = entry.find("guid")
     if guid is not None and guid.get("isPermaLink") != "false" and "://" in (guid.text or ""):
         return guid.text or ""

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from msgspec.structs import asdict, replace
 
 from sitemill.discovery.scope import Scope, Seed
-from sitemill.discovery.traps import Traps, is_file
+from sitemill.discovery.traps import Mirrors, Traps, is_file
 from sitemill_shared import limits
 from sitemill_shared.ledger import Entry
 from sitemill_shared.messages import Outcome, Result
@@ -40,7 +40,8 @@ class Frontier:
         self.out_of_scope: Counter[Reason] = Counter()
         self.landings: dict[Seed, Entry] = {}
         """Where each seed ended up, whether or not that is in scope."""
-        self.traps = Traps()
+        self._mirrors = Mirrors()
+        self.traps = Traps(self._mirrors)
         self._options = options
         self._scope = scope
         self._want = want
@@ -58,7 +59,7 @@ class Frontier:
         self._only_read: set[str] = set()
         self._listed: set[str] = set()
         self._mapped_sites: set[str] = set()
-        self._traps_ahead = Traps()
+        self._traps_ahead = Traps(self._mirrors)
         self._used = 0
         self._advance()
 
@@ -190,7 +191,9 @@ class Frontier:
 
     def _follow(self, outcome: Outcome) -> None:
         if outcome.links and not self._scope.is_folder:
-            self._find(unpack_links(outcome.links))
+            links = unpack_links(outcome.links)
+            self._mirrors.inspect(outcome.url, links)
+            self._find(links)
 
     def _find(self, links: list[str]) -> None:
         seen, depth = self._seen, self._depth + 1

@@ -20,6 +20,9 @@ LONGEST_BACKOFF = 60.0
 WINDOW_SECONDS = 3.0
 STRIKES = 3
 """A host is given up once this many URLs in a row have used all their retries."""
+FLAKY_AFTER = 10
+"""A host fails at random once retries have mended this many of its URLs."""
+USUAL_RETRIES = 5
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +33,9 @@ class _Host:
     paused_until: float = 0.0
     completions: deque[float] = field(default_factory=deque)
     strikes: int = 0
+    failures: int = 0
+    """Failed tries since its last good answer."""
+    mended: int = 0
     given_up: bool = False
     """Until it gives a good answer. What is found meanwhile gets one retry: those may have been its only bad URLs."""
     closed: str = ""
@@ -103,7 +109,9 @@ class Schedule:
         """The requests to send now."""
         self._expire_leases(now)
         while self._backing_off and self._backing_off[0][0] <= now:
-            self._requeue(heapq.heappop(self._backing_off)[2])
+            request = heapq.heappop(self._backing_off)[2]
+            self._sample_backlog(request.host)
+            self._requeue(request)
         due = []
         for host in list(self._waiting_hosts):
             room = self._window(host, now) - host.released if host.paused_until <= now else 0
@@ -137,7 +145,8 @@ class Schedule:
         if outcome.result not in UNSETTLED:
             self._answered(request)
             if outcome.http_status is not None:
-                host.strikes, host.given_up = 0, False
+                host.strikes, host.failures, host.given_up = 0, 0, False
+            host.mended += request.attempt > 0
             host.completions.append(now)
             self._finish(request, outcome)
             return True
@@ -163,18 +172,38 @@ class Schedule:
         window = min(concurrency + len(host.completions), 5 * concurrency)
         return min(window, math.ceil(WINDOW_SECONDS / host.delay)) if host.delay else window
 
+    def _sample_backlog(self, host: _Host) -> None:
+        """While all tries fail, URLs from elsewhere in the line go first: a broken section is not a dead host."""
+        if host.failures >= STRIKES and host.ready:
+            place = random.randrange(len(host.ready))
+            host.ready.appendleft(host.ready[place])
+            del host.ready[place + 1]
+
     def _retry(self, request: Request, outcome: Outcome, now: float) -> None:
-        if request.attempt < (min(request.retries, 1) if request.host.given_up else request.retries):
-            backoff = min(FIRST_BACKOFF * 2 ** min(request.attempt, 20), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
+        host = request.host
+        host.failures += 1
+        if request.attempt < self._retries_for(request):
+            doublings = min(request.attempt % request.retries, 20)
+            backoff = min(FIRST_BACKOFF * 2**doublings, LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
             request.attempt += 1
             heapq.heappush(self._backing_off, (now + backoff, next(self._serial), request))
             return
         self._finish(request, replace(outcome, result=Result.FAILED))
-        host = request.host
         host.strikes += request.kind is Kind.PAGE
         if host.strikes >= STRIKES:
             host.strikes, host.given_up = 0, True
             self._give_up(host, Reason.HOST_GIVEN_UP, f"{STRIKES} URLs in a row failed, the last with {outcome.detail}")
+
+    def _retries_for(self, request: Request) -> int:
+        """Where one answer in five fails by chance, six tries would still lose a page in 16,000, so they are doubled.
+
+        Not if the user asked for fewer than usual, nor while the host fails altogether.
+        """
+        host = request.host
+        if host.given_up:
+            return min(request.retries, 1)
+        unlucky = host.mended >= FLAKY_AFTER and host.failures < STRIKES * USUAL_RETRIES
+        return 2 * request.retries if unlucky and request.retries >= USUAL_RETRIES else request.retries
 
     def _give_up(self, host: _Host, reason: Reason, detail: str) -> None:
         """Fails all that waits for a host. What is under way may still succeed."""

@@ -14,6 +14,7 @@ from sitemill_shared.reasons import Reason
 from sitemill_shared.urls import crawl_key, split_origin
 
 _USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemaps.xml", "/sitemap-index.xml")
+_ROUND = 100
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,14 @@ class _Search:
     sources: deque[Source]
     round: dict[str, tuple[int, int]] = field(default_factory=dict)
     """The files being read, each with how deep it is nested and how many redirects led to it."""
+    waiting: deque[tuple[str, tuple[int, int]]] = field(default_factory=deque)
+    """The files for later rounds, shallowest first."""
+    indexes: int = 0
     unanswered: set[str] = field(default_factory=set)
     visited: set[str] = field(default_factory=set)
     source: Source = Source(())
     gave_urls: bool = False
+    cut_short: bool = False
 
 
 class Sitemaps:
@@ -86,11 +91,16 @@ class Sitemaps:
 
     def _advance(self, search: _Search) -> None:
         while not search.unanswered:
-            following: dict[str, tuple[int, int]] = {}
             for url, (nesting, hops) in sorted(search.round.items()):
                 for next_url, place in self._read(search, self._answers[url], nesting, hops):
-                    following.setdefault(next_url, place)
-            search.round = {url: place for url, place in following.items() if url not in search.visited}
+                    if next_url not in search.visited and not search.cut_short:
+                        search.visited.add(next_url)
+                        search.waiting.append((next_url, place))
+                if search.waiting and (excess := self._excess(search)):
+                    self._fail(url, *excess)
+                    search.waiting.clear()
+                    search.cut_short = True
+            search.round = dict(search.waiting.popleft() for _ in range(min(len(search.waiting), _ROUND)))
             if not search.round:
                 if search.gave_urls or not search.sources:
                     return
@@ -102,6 +112,16 @@ class Sitemaps:
             for url in sorted(search.unanswered):
                 # A site that errs on every unknown path is not asked again and again for each guess.
                 self._want(url, not (search.source.guessed and self._site_errs))
+
+    def _excess(self, search: _Search) -> tuple[Reason, str] | None:
+        """Why no more files are read: indexes can fan out without end long before they nest too deep."""
+        if search.indexes > limits.SITEMAP_INDEXES:
+            return Reason.TOO_MANY_SITEMAPS, f"over {limits.SITEMAP_INDEXES:,} sitemap indexes"
+        if len(search.visited) > limits.SITEMAP_FILES:
+            return Reason.TOO_MANY_SITEMAPS, f"over {limits.SITEMAP_FILES:,} sitemaps"
+        if self.found > limits.URLS:
+            return Reason.TOO_MANY_URLS, f"over {limits.URLS:,} URLs in one crawl"
+        return None
 
     def _read(self, search: _Search, outcome: Outcome, nesting: int, hops: int) -> list[tuple[str, tuple[int, int]]]:
         """Takes in one answer, and returns the files that it leads to."""
@@ -119,6 +139,7 @@ class Sitemaps:
             self.read.add(outcome.url)
             search.gave_urls |= self._take_urls(outcome)
             children = [self._scope.place(url)[0] for url in unpack_links(outcome.sitemaps)]
+            search.indexes += bool(children)
             if nesting < limits.SITEMAP_NESTING:
                 return [(url, (nesting + 1, 0)) for url in children if not url.endswith("/robots.txt")]
             if not search.visited.issuperset(children):

@@ -9,6 +9,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from sitemill.fetcher.addresses import ANYWHERE, Permit, Range, cluster_permit, scope_permit
+from sitemill.fetcher.lookup import Resolver
 
 _LOOKUP_SECONDS = 5
 _MEMORY_SECONDS = 60
@@ -32,6 +33,7 @@ class Guard:
     def __init__(self, allowed_networks: Sequence[Range] | None) -> None:
         self._cluster = None if allowed_networks is None else cluster_permit(allowed_networks)
         self._lookups: dict[str, asyncio.Task[list[str]]] = {}
+        self._resolver = Resolver()
         self._forget_at = 0.0
         self._inherited: dict[tuple[str, tuple[str, ...]], Permit] = {}
 
@@ -55,7 +57,7 @@ class Guard:
         if (now := time.monotonic()) > self._forget_at:
             self._lookups, self._forget_at = {}, now + _MEMORY_SECONDS
         if host not in self._lookups:
-            self._lookups[host] = asyncio.create_task(_look_up(host))
+            self._lookups[host] = asyncio.create_task(_look_up(host, self._resolver))
         return await asyncio.shield(self._lookups[host])
 
 
@@ -71,7 +73,7 @@ def _require(permit: Permit, address: str) -> None:
         raise AddressRefused(refusal)
 
 
-async def _look_up(host: str) -> list[str]:
+async def _look_up(host: str, resolver: Resolver) -> list[str]:
     if f".{host}".rstrip(".").endswith(".localhost"):  # RFC 6761: loopback, even where this machine does not know it
         return ["127.0.0.1"]
     try:
@@ -80,7 +82,7 @@ async def _look_up(host: str) -> list[str]:
         pass
     try:
         async with asyncio.timeout(_LOOKUP_SECONDS):
-            entries = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+            entries = await resolver.resolve(host)
     except (OSError, UnicodeError):
         return []
-    return [str(entry[4][0]) for entry in entries]
+    return [entry["host"] for entry in entries]

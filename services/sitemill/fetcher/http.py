@@ -14,8 +14,11 @@ from yarl import URL
 
 from sitemill.fetcher.addresses import ANYWHERE, Permit
 from sitemill.fetcher.answers import SIZE_LIMITS, conditions, read_content_type, too_large, unsuccessful, validators_in
+from sitemill.fetcher.bodies import Arriving, Bodies, NoRoomError
+from sitemill.fetcher.endings import Endings
 from sitemill.fetcher.guard import AddressRefused, guarded_socket
 from sitemill.fetcher.inflate import ACCEPT_ENCODING, BrokenBodyError, inflate
+from sitemill.fetcher.lookup import Resolver
 from sitemill.fetcher.network import Network
 from sitemill_shared import limits
 from sitemill_shared.credentials import Headers, SealError
@@ -30,7 +33,10 @@ _HEADER_BYTES = 256 * 1024
 class HttpDriver:
     """Follows no redirect and keeps no cookie, so that one answer never depends on another, or on another job."""
 
-    def __init__(self, network: Network, unseal: Callable[[bytes], Headers]) -> None:
+    def __init__(self, network: Network, unseal: Callable[[bytes], Headers], backlog: Callable[[], int] = int) -> None:
+        """`backlog` gives the bytes that wait for a converter in this process."""
+        self._bodies = Bodies(backlog)
+        self._endings = Endings()
         self._network = network
         self._unseal = unseal
         self._usual_headers = functools.lru_cache(maxsize=1024)(self._headers_for)
@@ -41,29 +47,63 @@ class HttpDriver:
             await session.close()
 
     async def fetch(self, request: Fetch) -> Fetched | Answered:
-        settings, started = request.settings, time.monotonic()
-        patience = limits.timeout_for(settings.timeout, request.attempt)
+        patience = limits.timeout_for(request.settings.timeout, request.attempt)
         try:
-            proxy = self._network.proxy_for(request.url)
-            session = await self._session_for(request, proxied=bool(proxy))
-            async with (
-                asyncio.timeout(3 * patience) as deadline,
-                session.get(
-                    URL(request.url, encoded=True),
-                    headers=self._headers(settings, request.validators),
-                    allow_redirects=False,
-                    proxy=proxy,
-                    ssl=False if settings.insecure else self._network.tls or True,
-                    timeout=_timeouts(patience),
-                    middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
-                ) as response,
-            ):
-                if not response.content.is_eof():
-                    deadline.reschedule(asyncio.get_running_loop().time() + 3 * patience)
-                return await _read(request, response, started)
-        except (aiohttp.ClientError, OSError, BrokenBodyError, ValueError) as error:
+            with self._bodies.arriving() as arriving:
+                started = time.monotonic()
+                response = await self._download(request, patience, arriving, started)
+                if isinstance(response, Answered):
+                    return response
+                latency = time.monotonic() - started
+                await self._bodies.room()
+                return self._unpack(request, response, arriving, latency)
+        except (aiohttp.ClientError, OSError, BrokenBodyError, NoRoomError, ValueError) as error:
             result, reason, detail = _diagnose(error, request, patience)
             return request.answer(result, reason=reason, detail=detail.encode(errors="replace").decode())
+
+    async def _download(
+        self, request: Fetch, patience: float, arriving: Arriving, started: float
+    ) -> aiohttp.ClientResponse | Answered:
+        """The response whose body is now in `arriving`, or the outcome if no body is wanted."""
+        settings = request.settings
+        proxy = self._network.proxy_for(request.url)
+        session = await self._session_for(request, proxied=bool(proxy))
+        async with (
+            asyncio.timeout(3 * patience) as deadline,
+            session.get(
+                URL(request.url, encoded=True),
+                headers=self._headers(settings, request.validators),
+                allow_redirects=False,
+                proxy=proxy,
+                ssl=False if settings.insecure else self._network.tls or True,
+                timeout=_timeouts(patience),
+                middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
+            ) as response,
+        ):
+            if not response.content.is_eof():
+                deadline.reschedule(asyncio.get_running_loop().time() + 3 * patience)
+            return await _read(request, response, arriving, started) or response
+
+    def _unpack(
+        self, request: Fetch, response: aiohttp.ClientResponse, arriving: Arriving, latency: float
+    ) -> Fetched | Answered:
+        status, headers, limit = response.status, response.headers, SIZE_LIMITS[request.kind]
+        body = inflate(arriving.take(), headers.get("Content-Encoding", ""), limit)
+        if request.kind is Kind.ROBOTS:
+            whole_lines = body if len(body) <= limit else body[: body.rfind(b"\n", 0, limit) + 1]
+            return request.answer(Result.OK, robots=whole_lines, http_status=status)
+        if len(body) > limit:
+            return too_large(request, status)
+        bare_type, media, charset = read_content_type(request.url, headers.get("Content-Type", ""))
+        if request.kind is Kind.PAGE and not bare_type and media is Media.HTML and b"<" not in body[:64].lstrip()[:4]:
+            detail = "no Content-Type"
+            return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail=detail, http_status=status)
+        unproven = _ends_with_connection(response) and "Content-Encoding" not in headers
+        if unproven and media is not Media.MARKDOWN and self._endings.is_cut_off(request.url, body):
+            raise aiohttp.ClientPayloadError
+        self._bodies.handed_on(len(body))
+        validators = validators_in(headers)
+        return Fetched(request.job, request, body, media or Media.HTML, charset, status, latency, validators)
 
     async def _session_for(self, request: Fetch, proxied: bool) -> aiohttp.ClientSession:
         """Each permit has connections of its own, so that none is reused by a request that could not have made it."""
@@ -95,7 +135,7 @@ class HttpDriver:
 def _new_session(permit: Permit) -> aiohttp.ClientSession:
     connector = aiohttp.TCPConnector(
         limit=0,
-        resolver=aiohttp.ThreadedResolver(),
+        resolver=Resolver(),
         ttl_dns_cache=60,
         socket_factory=functools.partial(guarded_socket, permit),
     )
@@ -125,32 +165,33 @@ def _timeouts(patience: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(connect=patience, sock_read=patience)
 
 
-async def _read(request: Fetch, response: aiohttp.ClientResponse, started: float) -> Fetched | Answered:
+async def _read(request: Fetch, response: aiohttp.ClientResponse, body: Arriving, started: float) -> Answered | None:
+    """Fills `body`, unless the answer shows its outcome sooner."""
     status, headers = response.status, response.headers
     if not 200 <= status < 300:
         return unsuccessful(request, status, headers, time.monotonic() - started)
-    bare_type, media, charset = read_content_type(request.url, headers.get("Content-Type", ""))
+    bare_type, media, _ = read_content_type(request.url, headers.get("Content-Type", ""))
     if request.kind is Kind.PAGE and media is None:
         return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail=bare_type, http_status=status)
-    limit = SIZE_LIMITS[request.kind]
-    if request.kind is not Kind.ROBOTS and (response.content_length or 0) > limit:
+    if status == 206:
+        raise BrokenBodyError("only a part of the body (HTTP 206)")
+    limit, is_robots = SIZE_LIMITS[request.kind], request.kind is Kind.ROBOTS
+    if not is_robots and (response.content_length or 0) > limit:
         return too_large(request, status)
-    chunks, size = [], 0
-    while size <= limit and (chunk := await response.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    body = b"".join(chunks)
-    if encoding := headers.get("Content-Encoding"):
-        body = inflate(body, encoding, limit)
-    if request.kind is Kind.ROBOTS:
-        whole_lines = body if len(body) <= limit else body[: body.rfind(b"\n", 0, limit) + 1]
-        return request.answer(Result.OK, robots=whole_lines, http_status=status)
-    if len(body) > limit:
-        return too_large(request, status)
-    if request.kind is Kind.PAGE and not bare_type and media is Media.HTML and b"<" not in body[:64].lstrip()[:4]:
-        return request.answer(Result.SKIPPED, reason=Reason.NOT_A_PAGE, detail="no Content-Type", http_status=status)
-    latency, validators = time.monotonic() - started, validators_in(headers)
-    return Fetched(request.job, request, body, media or Media.HTML, charset, status, latency, validators)
+    protocol = response.connection.protocol if response.connection else None
+    while body.size <= limit and (chunk := await response.content.readany()):
+        body.add(chunk)
+    if body.size > limit:
+        return None if is_robots else too_large(request, status)
+    # aiohttp ends such a body quietly even when the connection was reset.
+    if _ends_with_connection(response) and protocol is not None and isinstance(protocol.exception(), OSError):
+        raise aiohttp.ClientPayloadError
+    return None
+
+
+def _ends_with_connection(response: aiohttp.ClientResponse) -> bool:
+    headers = response.headers
+    return "Content-Length" not in headers and "Transfer-Encoding" not in headers and response.status != 204
 
 
 def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:
@@ -158,6 +199,8 @@ def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result
     match error:
         case (AddressRefused() as refused) | aiohttp.ClientConnectorError(os_error=AddressRefused() as refused):
             return Result.FAILED, Reason.PRIVATE_ADDRESS, refused.detail
+        case NoRoomError():
+            return Result.RETRY, Reason.NETWORK, str(error)
         case SealError():
             return Result.FAILED, Reason.NETWORK, str(error)
         case aiohttp.ConnectionTimeoutError():

@@ -96,7 +96,7 @@ async def _run_job(
         from sitemill.fetcher.network import Network
 
         ca_bundle = os.fspath(options.ca_bundle) if options.ca_bundle else None
-        driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials)
+        driver = HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials, pool.backlog)
 
     job, bus = submitted.job, MemoryBus()
     board = Board(lambda _: workspace.site)

@@ -38,3 +38,24 @@ def test_every_container_is_taken():
 def test_a_page_without_its_generators_container_falls_to_the_general_rules():
     page = read('<meta name=generator content="Antora 3"><nav>Menu</nav><main><h1>T</h1><p>Own</p></main>')
     assert (page.markdown, page.exact) == ("# T\n\nOwn\n", False)
+
+
+def test_a_list_of_inherited_methods_keeps_its_links():
+    page = read(
+        "<meta name=generator content=javadoc><main role=main><h1>Oven</h1>"
+        "<div><code><a href=Box.html#open>open</a>, <a href=Box.html#shut>shut</a></code></div>"
+        "<div><code><a href=Map.html>Map</a>&lt;<a href=K.html>K</a>, V&gt;</code></div></main>"
+    )
+    assert page.markdown.splitlines()[2::2] == [
+        "[`open`](https://site.test/Box.html#open), [`shut`](https://site.test/Box.html#shut)",
+        "`Map<K, V>`",
+    ]
+
+
+def test_the_dots_before_controls_go_with_them():
+    page = read(
+        "<meta name=generator content=rustdoc><section id=main-content><h1>Oven</h1><span class=out-of-band>"
+        "<span>1.0.0</span> · <a class=srclink href=s>source</a> · <a id=toggle-all-docs>[-]</a></span>"
+        "<p>gas<span> · </span>wood</p></section>"
+    )
+    assert page.markdown == "# Oven\n\n1.0.0\n\ngas · wood\n"

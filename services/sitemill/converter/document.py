@@ -1,11 +1,11 @@
 """Turns one page's bytes into what they mean: a page, a redirect, or something that is not content."""
 
-from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from sitemill.converter.draft import Verdict, one_line, shorten
 from sitemill.converter.html_source import read_html
-from sitemill.converter.markdown_source import read_markdown
 from sitemill.converter.render import render_title
 from sitemill.converter.selectors import check_selectors
 from sitemill_shared import limits
@@ -28,13 +28,11 @@ _ERROR_PAGES = (Reason.SOFT_404, Reason.CHALLENGE)
 """These answer for any address, so following their relative links would never end."""
 
 
-@dataclass(frozen=True)
-class Redirect:
+class Redirect(Struct, frozen=True):
     location: str
 
 
-@dataclass(frozen=True)
-class NotContent:
+class NotContent(Struct, frozen=True):
     """A page that is reported and not saved."""
 
     result: Result
@@ -47,10 +45,14 @@ def read_page(
     source: bytes | str, url: str, settings: ContentSettings, media: Media = Media.HTML, charset: str | None = None
 ) -> Page | Redirect | NotContent:
     """Reads the page that was found at `url`, a crawl key."""
-    draft = (read_markdown if media is Media.MARKDOWN else read_html)(source, url, settings, charset)
-    for target in draft.links.keys([draft.refresh] if draft.refresh else []):
-        if target != crawl_key(url):
-            return Redirect(target)
+    if media is Media.MARKDOWN:
+        from sitemill.converter.markdown_source import read_markdown  # few sites answer in Markdown
+
+        draft = read_markdown(source, url, settings, charset)
+    else:
+        draft = read_html(source, url, settings, charset)
+    if draft.refresh and (target := draft.links.key(draft.refresh)) and target != crawl_key(url):
+        return Redirect(target)
     links = pack_links(draft.links.keys(draft.references))
     if verdict := draft.verdict or (None if draft.has_text else Verdict(Reason.EMPTY)):
         reason = verdict.reason

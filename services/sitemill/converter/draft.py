@@ -1,6 +1,6 @@
 """A document as a reader of one format hands it over."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from sitemill.converter.links import Links
 from sitemill_shared.pages import Navigation
@@ -9,8 +9,7 @@ from sitemill_shared.reasons import Reason
 LEAD_LENGTH = 200
 
 
-@dataclass(slots=True)
-class Metadata:
+class Metadata(Struct):
     """What a document says about itself. Each value is one plain line."""
 
     title: str = ""
@@ -21,16 +20,14 @@ class Metadata:
     site_name: str = ""
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     """Why a document is not content."""
 
     reason: Reason
     detail: str = ""
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct):
     markdown: str
     """Opens with an H1 if `metadata.title` is set."""
     text: str

@@ -27,6 +27,8 @@ class Generator:
     """Tables of contents made of `<dl>`."""
     layout: str = ""
     """Lists and tables that only arrange blocks."""
+    dotted: str = ""
+    """Lines that end in controls, with a `·` before each."""
 
 
 GENERATORS = (
@@ -96,6 +98,7 @@ GENERATORS = (
         container="#main-content",
         remove="a.srclink, a.src, a.anchor, a.doc-anchor, #copy-path, summary.hideme, .notable-traits, a.test-arrow, "
         ".tooltip, #toggle-all-docs, rustdoc-toolbar",
+        dotted="span:is(.out-of-band, .rightside, .sub-heading), div.rightside",
     ),
     Generator("mdBook", sign="mdbook", container="#content > main, #mdbook-content > main", remove=".boring"),
     Generator(

@@ -1,5 +1,6 @@
 """Reads an HTML page with one parse: its metadata and links, then its content as Markdown."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from turbohtml import Document, Element
@@ -23,11 +24,13 @@ _LEAD_CANDIDATES = 10
 
 
 def read_html(source: bytes | str, url: str | None, settings: ContentSettings, charset: str | None) -> Draft:
+    if isinstance(source, str):
+        source, charset = source.encode(errors="replace"), "utf-8"
     document = parse_page(source, charset)
     metadata = _read_metadata(document)
     base = next(filter(None, (element.attr("href") for element in document.select("base"))), None)
     links = Links(url, base, settings.origin)
-    refresh = document.meta_refresh()
+    refresh = document.meta_refresh() if document.select_one("meta[http-equiv*=refresh i]") else None
     references = _references(document)
     navigation = read_navigation(document, url, links, source)
 
@@ -66,32 +69,36 @@ def _read_metadata(document: Document) -> Metadata:
             said.setdefault(name.lower(), value)
 
     def first(*names: str) -> str:
-        return next((one_line(said[name]) for name in names if name in said), "")
+        for name in names:
+            if name in said:
+                return one_line(said[name])
+        return ""
 
-    title = next((one_line(each.text) for each in document.iter_elements("title") if not each.closest("svg")), "")
-    language = document.root and (document.root.attr("lang") or document.root.attr("xml:lang"))
+    title, root = document.select_one("title:not(svg *)"), document.root
+    language = root and (root.attr("lang") or root.attr("xml:lang"))
     return Metadata(
-        title=title or first("og:title", "twitter:title"),
+        title=(title and one_line(title.text)) or first("og:title", "twitter:title"),
         description=first("description", "og:description", "twitter:description"),
         author=first("author", "article:author", "dc.creator"),
-        keywords=split_keywords(said.get("keywords", "")),
+        keywords=split_keywords(said["keywords"]) if "keywords" in said else (),
         language=one_line(language or "") or first("content-language"),
         site_name=first("og:site_name", "application-name"),
     )
 
 
 def _references(document: Document) -> list[str]:
-    references = cast(list[str], document.xpath("//a/@href"))
-    for element in document.iter_elements(("area", "frame", "iframe")):
-        if reference := element.attr("href" if element.tag == "area" else "src"):
-            references.append(reference)
+    references = cast(list[str], document.xpath("descendant::a/@href"))
+    for tag, name in (("area", "href"), ("frame", "src"), ("iframe", "src")):
+        for element in document.select(tag):
+            if reference := element.attr(name):
+                references.append(reference)
     return references
 
 
 def _lead(root: Element, selector: str) -> str:
     """The first paragraph that reads as prose, or else the first of any kind."""
     fallback = ""
-    for paragraph in root.select(selector)[:_LEAD_CANDIDATES]:
+    for paragraph in _candidates(root, selector):
         line = one_line(paragraph.text[:1000])
         linked = sum(len(link.text) for link in paragraph.select("a"))
         wordy = line.count(" ") + 1 >= _LEAD_WORDS or (len(line) > 15 and not line.isascii())
@@ -99,3 +106,10 @@ def _lead(root: Element, selector: str) -> str:
             return shorten(line)
         fallback = fallback or (line if linked * 2 < len(line) else "")
     return shorten(fallback)
+
+
+def _candidates(root: Element, selector: str) -> Iterator[Element]:
+    """The first usually serves, and finding it takes no walk of the whole content."""
+    if first := root.select_one(selector):
+        yield first
+        yield from root.select(selector)[1:_LEAD_CANDIDATES]

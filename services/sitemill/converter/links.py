@@ -11,21 +11,25 @@ _WEB = ("http://", "https://")
 _NOT_PLACES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
 _UNSAFE = re.compile(r"[\x00-\x20\"<>`\\|]")
 _LEADING_PATH = re.compile(r"\n(?:https?:)?[./]+")
+_PLAIN_NAME = re.compile(r"[\w-][\w.-]*", re.ASCII)
 _CACHED_FOLDERS = 16
 _CACHED_CHARACTERS = 50_000
 """For each folder."""
 
 
 class _Memo(dict[str, str | None]):
-    """Remembers what a function gave. Looking up a known value runs no Python."""
+    """Remembers what a function made of each reference. Looking up a known one runs no Python."""
 
     def __init__(self, compute: Callable[[str], str | None]) -> None:
         self._compute = compute
         self.characters = 0
 
     def __missing__(self, reference: str) -> str | None:
+        """A plain file name is the same after any function here, so one result serves all the files of a folder."""
         self.characters += len(reference)
-        value = self[reference] = self._compute(reference)
+        path, slash, name = reference.rpartition("/")
+        folder = self[path + slash or "./"] if "?" not in path and _PLAIN_NAME.fullmatch(name) else None
+        value = self[reference] = folder + name if folder and folder.startswith(_WEB) else self._compute(reference)
         return value
 
 
@@ -34,7 +38,7 @@ class _Base:
 
     def __init__(self, url: str, moved: tuple[str, ...], public: str) -> None:
         """Addresses that start with one of `moved` are the site's own, and are written under `public`."""
-        self.urls = urls = _Memo(functools.partial(_absolute, url))
+        urls = _Memo(functools.partial(_absolute, url))
         self.keys = _Memo(lambda target: crawl_key(urls[target] or ""))
         self.addresses = _Memo(lambda target: _address(urls[target], moved, public))
 
@@ -80,35 +84,36 @@ class Links:
         self._page = _Base(base, moved, origin or "")
         folder = base.partition("?")[0]
         self._folder = _folder(folder[: folder.rfind("/") + 1], moved, origin or "")
-        self._written: dict[str, str | None] = {}
+        self._written: dict[str, None] = {}
         self._bound_cache()
 
     def _bound_cache(self) -> None:
-        if self._folder.urls.characters > _CACHED_CHARACTERS:
+        if max(self._folder.keys.characters, self._folder.addresses.characters) > _CACHED_CHARACTERS:
             _folder.cache_clear()
+
+    def key(self, reference: str) -> str | None:
+        """The crawl key of an http(s) reference."""
+        target = reference.partition("#")[0]
+        return (self._page if _needs_page(target) else self._folder).keys[target]
 
     def keys(self, references: Iterable[str]) -> list[str]:
         """The distinct crawl keys of the http(s) references, in the page's order."""
-        own, shared = self._page.keys, self._folder.keys
+        shared = self._folder.keys
         targets = {reference.partition("#")[0]: None for reference in references}
-        keys = [(shared if target in shared or not _needs_page(target) else own)[target] for target in targets]
+        keys = [shared.get(target) or self.key(target) for target in targets]
         self._bound_cache()
         return list(filter(None, dict.fromkeys(keys)))
 
     def written(self, reference: str) -> str | None:
         """The address to show for a reference, or None if a reader could not follow it."""
-        address = self._written.get(reference)
+        self._written[reference] = None
+        target, mark, fragment = reference.partition("#")
+        address = self._folder.addresses.get(target) if target else self._page.addresses[target]
         if address is None:
-            target, mark, fragment = reference.partition("#")
-            shared = self._folder.addresses
-            on_page = not target or (target not in shared and _needs_page(target))
-            address = (self._page.addresses if on_page else shared)[target]
-            if mark and address is not None:
-                address = (
-                    f"{address}#{_UNSAFE.sub(_escape, fragment.strip()) if _UNSAFE.search(fragment) else fragment}"
-                )
-            self._written[reference] = address
-        return address
+            address = (self._page if _needs_page(target) else self._folder).addresses[target]
+        if not mark or address is None:
+            return address
+        return f"{address}#{_UNSAFE.sub(_escape, fragment.strip()) if _UNSAFE.search(fragment) else fragment}"
 
     def fingerprint(self, text: str) -> bytes:
         """Names a content by its text and its links as the source wrote them, so the page's address plays no part."""

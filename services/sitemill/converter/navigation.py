@@ -4,6 +4,7 @@ Only a front page has its menu read whole. Elsewhere the page's own entry is fou
 and only the way up from it is walked.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -46,7 +47,7 @@ class _Entry(NamedTuple):
     trail: tuple[Step, ...]
 
 
-def read_navigation(document: Document, url: str | None, links: Links, source: bytes | str) -> Navigation | None:
+def read_navigation(document: Document, url: str | None, links: Links, source: bytes) -> Navigation | None:
     """Needs the tree as it was parsed, and leaves it so. A look at the source saves a search of the tree."""
     if url is None:
         return None
@@ -54,16 +55,14 @@ def read_navigation(document: Document, url: str | None, links: Links, source: b
     up = following = ""
     candidates: list[Element] = []
     for link in document.select(_selector(own)):
-        relations = (link.attr("rel") or "").lower().split()
-        shortcut = (link.attr("accesskey") or "").lower()
-        if "up" in relations or shortcut == "u":
+        if link.matches("[rel~=up i], [accesskey=u i]"):
             up = up or _key(link, links)
-        elif "next" in relations or shortcut == "n":
+        elif link.matches("[rel~=next i], [accesskey=n i]"):
             following = following or _key(link, links)
         elif len(candidates) < _CANDIDATES and _is_own(link, own, links):
             candidates.append(link)
     for link in document.select("link[rel~=up], link[rel~=next]"):
-        if "up" in (link.attr("rel") or "").lower().split():
+        if link.matches("[rel~=up i]"):
             up = _key(link, links) or up
         else:
             following = _key(link, links) or following
@@ -74,7 +73,7 @@ def read_navigation(document: Document, url: str | None, links: Links, source: b
     crumbs: tuple[Step, ...] = ()
     if up and _bare(up) != own:
         crumbs = (Step("", up),)
-    elif len(trail) < 2 and ("readcrumb" in source if isinstance(source, str) else b"readcrumb" in source):
+    elif len(trail) < 2 and b"readcrumb" in source:
         crumbs = _breadcrumbs(document, own, links)
     menu = _sidebar(document, links) if _FRONT_PAGE.fullmatch(own) else ()
     if not (trail or crumbs or following or menu):
@@ -82,6 +81,7 @@ def read_navigation(document: Document, url: str | None, links: Links, source: b
     return Navigation(trail, _scope(entry, url, links) if entry else "", crumbs, following, menu)
 
 
+@functools.lru_cache(maxsize=256)
 def _bare(url: str) -> str:
     """Equal for the ways in which a menu may spell one page's address."""
     return _PAGE_ENDING.sub("", url.partition("://")[2].removeprefix("www."))
@@ -90,8 +90,8 @@ def _bare(url: str) -> str:
 def _selector(own: str) -> str:
     """Matches the links that name a relation, and those that may lead to the page itself."""
     name = own.rpartition("?" if "?" in own else "/")[2] if "/" in own else ""
-    names = {spelling for spelling in (name, unquote(name)) if _PLAIN_NAME.fullmatch(spelling)}
-    endings = "".join(f'[href$="{each}{end}"], ' for each in names for end in ("", "/", ".html", ".htm"))
+    names = filter(_PLAIN_NAME.fullmatch, {name, unquote(name)})
+    endings = "".join([f'[href$="{each}{end}"], ' for each in names for end in ("", "/", ".html", ".htm")])
     return (
         f"a:is({endings}[href$='index.html'], [href=''], [href='.'], [href='./'], [href='#'], "
         "[accesskey], [rel~=up], [rel~=next], [aria-current=page])"
@@ -100,13 +100,14 @@ def _selector(own: str) -> str:
 
 def _key(link: Element, links: Links) -> str:
     href = link.attr("href")
-    return "" if href is None or href.startswith("#") else next(iter(links.keys([href])), "")
+    return "" if href is None or href.startswith("#") else links.key(href) or ""
 
 
 def _is_own(link: Element, own: str, links: Links) -> bool:
-    if link.attr("href") in ("#", "", None):
+    href = link.attr("href")
+    if not href or href == "#":
         return link.matches(_CURRENT) and not link.matches("[role=button], [aria-haspopup], [class*=toggle]")
-    return _bare(_key(link, links)) == own
+    return href[0] != "#" and _bare(links.key(href) or "") == own
 
 
 def _unlinked(document: Document) -> list[Element]:

@@ -13,17 +13,16 @@ _UNSHOWN = re.compile(rb"<(script|style|noscript|template)[\s/>].*?(?:</\1\s*>|\
 _PLACEHOLDER = re.compile(r"(.*)([BP]):([0-9a-f]+)")
 
 
-def parse_page(source: bytes | str, charset: str | None) -> Document:
-    if isinstance(source, str):
-        source, charset = source.encode(errors="replace"), "utf-8"
+def parse_page(source: bytes, charset: str | None) -> Document:
     document = _parse(source, charset)
-    unshown = list(document.iter_elements(("script", "style", "noscript", "template")))
-    if any(map(_has_spilled, unshown)):
+    # The document has an index for selectors with one tag, so these four take no walk each.
+    scripts, styles, fallbacks, templates = map(document.select, ("script", "style", "noscript", "template"))
+    if any(map(_has_spilled, scripts + styles + fallbacks + templates)):
         return _parse(_UNSHOWN.sub(b"", source), charset)
-    _place_streamed_parts(document, [element for element in unshown if element.tag == "template"])
-    for element in unshown:
-        if element.tag == "noscript":
-            _open_noscript(element)
+    if templates:
+        _place_streamed_parts(document, templates)
+    for fallback in fallbacks:
+        _open_noscript(fallback)
     return document
 
 
@@ -49,6 +48,8 @@ def _has_spilled(element: Element) -> bool:
 def _open_noscript(fallback: Element) -> None:
     """The parser leaves `<noscript>` as raw text. Most hold a notice or a pixel, but a long one is the page itself."""
     markup = fallback.text
+    if len(markup) <= _NOTICE_LENGTH and "=" not in markup:  # a notice, with no link or image
+        return
     fallback.tag = "div"
     fallback.set_inner_html(markup)
     fallback.remove("meta, base, title")  # they are meant for a browser without scripts

@@ -1,6 +1,8 @@
 """The one step that writes a cleaned tree as Markdown."""
 
 import re
+from functools import cached_property
+from typing import Any
 
 from turbohtml import Element, Markdown, Text
 
@@ -13,7 +15,18 @@ def _raised(element: Element, inner: str) -> str:
     return raised(element.tag, inner.replace("\\|", "|") if "|" in inner and element.closest("td, th") else inner)
 
 
-_OPTIONS = Markdown(
+class _FixedOptions(Markdown):
+    """The renderer has its options flattened on every call, which takes as long as writing a short page."""
+
+    @cached_property
+    def _flat(self) -> dict[str, Any]:
+        return super()._unpack()
+
+    def _unpack(self) -> dict[str, Any]:
+        return self._flat.copy()
+
+
+_OPTIONS = _FixedOptions(
     tables=Markdown.Tables(header="first"),
     converters={
         "sup": _raised,
@@ -23,8 +36,8 @@ _OPTIONS = Markdown(
     },
 )
 # An underscore inside a word is never emphasis, and a decimal point never ends a list marker.
-_NEEDLESS_ESCAPE = re.compile(r"\\(?:_(?<=[^\W_]\\_)(?=[^\W_])|\.(?<=\d\\\.)(?=\d))")
-_FENCE_OR_GAP = re.compile(r"\n(?:(`{3,})[^`\n]*\n(?:.*\n)*?\1(?=\n|\Z)|\n+(?=\n))")
+_NEEDLESS_ESCAPE = re.compile(r"\\(?:(?=_[^\W_])(?<=[^\W_]\\)|(?=\.\d)(?<=\d\\))")
+_FENCE_OR_GAP = re.compile(r"\n(?:(`{3,})[^`\n]*+\n(?:.*+\n)*?\1(?=\n|\Z)|\n+(?=\n))")
 # HTML's own parser drops the newline that is written after `<pre>`, but Python's does not.
 _OPENING_NEWLINE = re.compile(r'(<pre(?: [^\s=>]+="[^"]*")*>)\n')
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
@@ -82,8 +95,11 @@ def without_controls(text: str) -> str:
 
 def _drop_needless_escapes(markdown: str, text: str) -> str:
     """A backslash that the page itself has in such a place, as code may, stays."""
-    own = {text[match.start() - 1 : match.end() + 1] for match in _NEEDLESS_ESCAPE.finditer(text)}
+    found = _NEEDLESS_ESCAPE.finditer(text) if "\\" in text else ()
+    own = {text[match.start() - 1 : match.end() + 2] for match in found}
+    if not own:
+        return _NEEDLESS_ESCAPE.sub("", markdown)
     return _NEEDLESS_ESCAPE.sub(
-        lambda match: match[0] if own and markdown[match.start() - 1 : match.end() + 1] in own else match[0][1],
+        lambda match: match[0] if markdown[match.start() - 1 : match.end() + 2] in own else "",
         markdown,
     )

@@ -12,7 +12,7 @@ INFO_SPACE = "\x1f"
 """Stands for a space in a code block's `language-` class, which holds the whole info string of its fence."""
 _PUNCTUATION = frozenset(",.;:!?()[]<>/-\"'“”‘’«»–—、。，：；（）")
 _TAGGED = {
-    tag: (mark, re.compile(rf"<{tag}>((?:(?!</?{tag}>).)+)</{tag}>"))
+    tag: (mark, re.compile(rf"<{tag}>((?:[^<\n]++|<(?!/?{tag}>))++)</{tag}>"))
     for tag, mark in (("strong", "**"), ("em", "*"), ("del", "~~"), ("s", "~~"))
 }
 

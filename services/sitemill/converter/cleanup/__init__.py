@@ -29,6 +29,7 @@ RULES: tuple[Callable[[Tree], None], ...] = (
     interface.drop_interface,
     interface.link_embedded_media,
     interface.mark_tasks,
+    inline.drop_stray_dots,
     math.keep_raw_tex,
     reference.unwrap_layout,
     reference.list_contents,
@@ -63,9 +64,7 @@ RULES: tuple[Callable[[Tree], None], ...] = (
 )
 
 
-def clean(
-    root: Element, generator: Generator | None, links: Links, settings: ContentSettings, source: bytes | str = ""
-) -> None:
+def clean(root: Element, generator: Generator | None, links: Links, settings: ContentSettings, source: bytes) -> None:
     """Cleans the content under `root`. `source` is the whole page, whose scripts say whether it typesets TeX."""
     tree = Tree(root, generator, links, settings, source)
     for rule in RULES:

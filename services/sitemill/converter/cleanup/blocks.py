@@ -1,7 +1,5 @@
 """Rules for the structure of blocks: lists, terms, folds, breaks and headings."""
 
-from html import escape
-
 from turbohtml import Element, Node, Text
 
 from sitemill.converter.cleanup.tree import (
@@ -59,7 +57,7 @@ def fold_details(tree: Tree) -> None:
         if details.text.strip() == summary.text.strip() and not details.select_one("img"):
             continue
         label = one_line(summary.extract().text)
-        details.insert(0, verbatim_block(f"<details>\n<summary>{escape(label, quote=False)}</summary>", label))
+        details.insert(0, verbatim_block(f"<details>\n<summary>{Text(label).html}</summary>", label))
         details.append(verbatim_block("</details>"))
 
 

@@ -9,15 +9,17 @@ from sitemill.converter.cleanup.tree import Tree, child_elements, first_shown
 from sitemill.converter.draft import one_line
 from sitemill.converter.written import INFO_SPACE
 
+# A block has a span for each token, so a selector tests once for what several of its classes have in common.
 _NUMBERS = (
     ".lineno, .linenos, .line-number, .line-numbers, .line-numbers-wrapper, .linenumber, .linenum, .ln, .lnt, .gutter, "
     ".hljs-ln-numbers, [class*=ineNumber], [class*=line-number], [data-nosnippet], [style*=user-select], .select-none"
 )
 _GUTTER_CELL = ".linenos, .gutter, .rouge-gutter, .lntd, .crayon-nums, .line_numbers, .line-numbers"
 _WIDGETS = (
-    ".twoslash-popup-container, .twoslash-completion-list, .boring, .copy, .copy-button, .copybutton, .code-copy, .ttc"
+    "[class*=twoslash]:is(.twoslash-popup-container, .twoslash-completion-list), .boring, .ttc, "
+    "[class*=copy]:is(.copy, .copy-button, .copybutton, .code-copy)"
 )
-_LINE_SPANS = ".line, .code-line, .highlight-line, [data-line]"
+_LINE_SPANS = "[class*=line]:is(.line, .code-line, .highlight-line), [data-line]"
 _LINES = f"div, p, li, tr, {_LINE_SPANS}"
 _MARKUP = f":not(span, a, b, em, i, strong), {_LINE_SPANS}, .boring, .twoslash-popup-container"
 _ADDED, _REMOVED = ".ec-line.ins, .diff.add, .diff-add", ".ec-line.del, .diff.remove, .diff-remove"
@@ -104,17 +106,19 @@ def clean_code_block(block: Element) -> None:
         return
     language, title = _read_surroundings(block, codes)
     text = block.text
-    if text.lstrip()[:1].isdecimal() or text.rstrip()[-1:].isdecimal():
+    bare = text.strip()
+    if bare[:1].isdecimal() or bare[-1:].isdecimal():
         for number in block.select(_NUMBERS):
             if re.fullmatch(r"[\d\s]+[.:|]?\s*", number.text):
                 number.extract()
         text = block.text
     if len(markup) > len(codes):
         block.remove(_WIDGETS)
-        for inner in block.select("pre"):
-            inner.tag = "span"
+        for inner in markup:
+            if inner.tag == "pre":
+                inner.tag = "span"
         language = "diff" if _mark_changes(block) else language
-        text = shown_text(block)
+        text = shown_text(block, markup)
     fence(block, text, language, title)
 
 
@@ -136,7 +140,7 @@ def _split_variants(block: Element, codes: list[Element]) -> None:
 
 def _mark_changes(block: Element) -> bool:
     """Puts in the signs of a diff where only a class shows them."""
-    changed = block.select_one(f"{_ADDED}, {_REMOVED}")
+    changed = block.select_one(f":is(.ec-line, [class*=diff]):is({_ADDED}, {_REMOVED})")
     if changed is None or not isinstance(changed.parent, Element):
         return False
     for line in child_elements(changed.parent):
@@ -146,11 +150,13 @@ def _mark_changes(block: Element) -> bool:
     return True
 
 
-def shown_text(block: Element) -> str:
-    """The characters that a browser shows, with one newline for each break or line element."""
-    for line_break in block.select("br"):
-        line_break.replace_with(Text("\n"))
-    for line in reversed(block.select(_LINES)):
+def shown_text(block: Element, markup: list[Element] | None = None) -> str:
+    """The characters that a browser shows, with one newline for each break or line element among its `markup`."""
+    markup = markup or block.select(f"br, {_LINES}")
+    for line_break in markup:
+        if line_break.tag == "br" and line_break.parent:
+            line_break.replace_with(Text("\n"))
+    for line in reversed([element for element in markup if element.matches(_LINES)]):
         last: Node = line
         while last.next_sibling is None and last.parent and last.parent != block:
             last = last.parent

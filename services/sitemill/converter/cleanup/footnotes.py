@@ -53,7 +53,7 @@ def _fragment(link: Element) -> str:
 def _may_cite(tree: Tree, link: Element) -> bool:
     """A link to another page may name an id that this one has too."""
     page = (link.attr("href") or "").partition("#")[0]
-    is_here = not page or link.matches(_REFERENCES) or tree.links.keys([page]) == tree.links.keys([""])
+    is_here = not page or link.matches(_REFERENCES) or tree.links.key(page) == tree.links.key("")
     return is_here and not link.closest("pre, code") and tree.root in link.ancestors
 
 

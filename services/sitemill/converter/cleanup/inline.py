@@ -21,7 +21,9 @@ def tidy_code_spans(tree: Tree) -> None:
     broken = {code for line_break in tree.tagged("br") if (code := line_break.closest("code"))}
     for code in tree.tagged(*_CODE):
         text = code.text
-        is_spaced = "\n" in text or "  " in text or "\t" in text or text[:1] == " " or text[-1:] == " "
+        if text.isidentifier() and not broken:
+            continue
+        is_spaced = "\n" in text or "\t" in text or (" " in text and "  " in f" {text} ")
         if (is_spaced or (broken and code in broken)) and code.tag in _CODE and code.parent:
             _tidy_span(code, text, code in broken)
 
@@ -41,6 +43,8 @@ def _tidy_span(code: Element, text: str, is_broken: bool) -> None:
     if is_broken and _stands_alone(code):
         code.text = "\n".join(line.strip(" ") for line in shown_text(code).split("\n")).replace("\xa0", " ")
         clean_code_block(code.wrap(Element("pre")))
+        return
+    if not is_broken and text.strip() == text:
         return
     nodes = [node for node in code.descendants if isinstance(node, Text) and node.data]
     if nodes and nodes[0].data[0] == " ":
@@ -99,8 +103,18 @@ def lift_links_out_of_code(tree: Tree) -> None:
         if link.next_sibling is None or code.text.startswith(link.text + "("):  # the whole span, or a signature's name
             link.unwrap()
             code.wrap(link)
+        elif names := _listed_links(code):
+            code.tag = "span"
+            for name in names:
+                name.wrap_children(Element("code"))
     if links:
         tree.root.strip_tags("code a")
+
+
+def _listed_links(code: Element) -> list[Element]:
+    """The links of a span that holds nothing else but the commas between them."""
+    links = code.select("a")
+    return links if ", ".join([link.text for link in links]) == code.text else []
 
 
 def join_adjacent_code(tree: Tree) -> None:
@@ -135,6 +149,13 @@ def part_labels(tree: Tree) -> None:
         opens_word = start.isupper() or (start.isalnum() and (label.tag == "a" or label.closest(ANY_HEADING)))
         if differs and opens_word and len(end) == 2 and (end[1].islower() or end[1].isdecimal()):
             label.insert_before(Text(" "))
+
+
+def drop_stray_dots(tree: Tree) -> None:
+    """Where a generator's controls have gone from a line, the dots that parted them are left."""
+    for line in tree.select(tree.generator.dotted):
+        while len(line) and (end := line[len(line) - 1]).text.strip() in ("", "·"):
+            end.extract()
 
 
 def bracket_readings(tree: Tree) -> None:

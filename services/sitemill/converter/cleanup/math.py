@@ -17,6 +17,7 @@ _DELIMITED = (
     r"(?<!\\)(?:\$\$(?P<display>.+?)\$\$|\\\[(?P<bracketed>.+?)\\\]|\\\((?P<inline>.+?)\\\)"
     r"|(?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.+?\\end\{(?P=name)\})"
 )
+_OPENING = re.compile(r"\\(?:[(\[]|begin\{)")
 _TEX = re.compile(_DELIMITED + ")", re.DOTALL)
 _TEX_OR_DOLLARS = re.compile(_DELIMITED + r"|\$(?P<dollars>[^\s$](?:[^$]*[^\s$\\])?)\$(?!\d))", re.DOTALL)
 _TYPESETTER = rb"<(?i:script|link)[^<>]*(?i:mathjax|katex)|MathJax(?:\.Hub|\s*=)|renderMathInElement"
@@ -57,7 +58,7 @@ def restore_typeset_math(tree: Tree) -> None:
 def keep_raw_tex(tree: Tree) -> None:
     """TeX that a script would typeset in the browser must not be escaped as prose."""
     text = tree.root.text
-    has_marks = "\\" in text and any(mark in text for mark in ("\\(", "\\[", "\\begin{"))
+    has_marks = "\\" in text and _OPENING.search(text) is not None
     if not has_marks and ("$" not in text or text.count("$") < 2):
         return
     in_code = "".join(
@@ -66,7 +67,7 @@ def keep_raw_tex(tree: Tree) -> None:
     if text.count("$") - in_code.count("$") < 2 and (not has_marks or text.count("\\") - in_code.count("\\") < 2):
         return
     marked = tree.select(_MARKED)
-    source = tree.source.encode(errors="replace") if isinstance(tree.source, str) else tree.source
+    source = tree.source
     for element in marked:
         for holder in list(element.iter_elements(include_self=True)):
             _mark_formulas(holder, _TEX_OR_DOLLARS)

@@ -10,6 +10,7 @@ from sitemill.converter.cleanup.tree import BLOCKS, Tree, embolden, is_blank
 from sitemill.converter.draft import one_line
 
 _ARIA_CELLS = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
+_ROW_GROUPS = "thead, tbody, tfoot, table"
 _ROWS_PER_SPLIT = 4
 _MOST_COLUMNS = 100
 _REPEATED_LENGTH = 200
@@ -161,11 +162,10 @@ def _flatten_cells(tree: Tree, table: Element) -> None:
         for number, item in enumerate(items.find_all("li", axis=Axis.CHILDREN), _span(items, "start", 0)):
             (item.select_one(":scope > p:first-child") or item).insert(0, Text(f"{number}. "))
     for block in list(table.iter_elements(BLOCKS)):
-        before, after = block.previous_sibling, block.next_sibling
-        if before and _shows_inline(block.previous_siblings) and not is_blank(block):
+        if block.previous_sibling and _shows_inline(block.previous_siblings) and not is_blank(block):
             block.insert_before(line_break := Element("br"))
             tree.rename(line_break, "br")
-        if after and _shows_inline(block.next_siblings, until_block=True):
+        if block.next_sibling and _shows_inline(block.next_siblings, until_block=True):
             block.insert_after(line_break := Element("br"))
             tree.rename(line_break, "br")
         block.tag = "code" if block.tag == "pre" else "span"
@@ -185,28 +185,32 @@ def _shows_inline(siblings: Iterable[Node], until_block: bool = False) -> bool:
 
 def _spread(rows: list[Row]) -> list[Row]:
     """Gives each place in the grid a cell of its own, so that every value stays in its column."""
-    grid: list[dict[int, Element]] = [{} for _ in rows]
-    groups = [row[0].closest("thead, tbody, tfoot, table") for row in rows]
+    grid: list[dict[int, Element | None]] = [{} for _ in rows]
     for top, row in enumerate(rows):
         column = 0
         for cell in row:
             while column in grid[top]:
                 column += 1
-            height, width = _span(cell, "rowspan", len(rows)), min(_span(cell, "colspan", 1), _MOST_COLUMNS)
-            cell.attrs.clear()
             grid[top][column] = cell
-            for below in range(top, min(top + height, len(rows))):
-                if groups[below] != groups[top]:
-                    break
-                if below > top:
-                    repeats = len(cell.text) <= _REPEATED_LENGTH
-                    grid[below][column] = copy.deepcopy(cell) if repeats else Element("td")
-                for beside in range(column + 1, column + width):
-                    grid[below][beside] = Element("td")
-            column += width
-    used = sorted({column for places in grid for column, cell in places.items() if not is_blank(cell)})
-    filled = [[places.get(column) or Element("td") for column in used] for places in grid]
-    return filled[:1] + [row for row in filled[1:] if not all(map(is_blank, row))]
+            column += _cover(grid, rows, top, column, cell) if cell.matches("[colspan], [rowspan]") else 1
+            cell.attrs.clear()
+    shown = [{column for column, cell in places.items() if cell and not is_blank(cell)} for places in grid]
+    used = sorted(set().union(*shown))
+    kept = [places for top, places in enumerate(grid) if shown[top] or not top]
+    return [[places.get(column) or Element("td") for column in used] for places in kept]
+
+
+def _cover(grid: list[dict[int, Element | None]], rows: list[Row], top: int, column: int, cell: Element) -> int:
+    """Takes the other places that a cell spans, and gives its width."""
+    height, width = _span(cell, "rowspan", len(rows)), min(_span(cell, "colspan", 1), _MOST_COLUMNS)
+    cell.attrs.clear()
+    for below in range(top, min(top + height, len(rows))):
+        if below > top:
+            if rows[below][0].closest(_ROW_GROUPS) != cell.closest(_ROW_GROUPS):
+                break
+            grid[below][column] = copy.deepcopy(cell) if len(cell.text) <= _REPEATED_LENGTH else None
+        grid[below].update(dict.fromkeys(range(column + 1, column + width)))
+    return width
 
 
 def _span(cell: Element, name: str, if_zero: int) -> int:

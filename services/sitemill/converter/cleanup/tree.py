@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Set
-from itertools import compress
+from itertools import compress, filterfalse
 
 from turbohtml import Element, Node, Text
 
@@ -22,14 +22,14 @@ _NO_GENERATOR = Generator("", "", "")
 _BOXES = ("div", "aside", "section", "table", "ul", "dl", "blockquote")
 _INDEXED = ":not(span, a, p, td, li, tr, dd, th)"
 """All but the commonest tags, which a page has too many of to handle one by one."""
-_SHOWN = f"img, {VERBATIM}"
+_SHOWN = ("img", VERBATIM)
 
 
 class Tree:
     """Most rules concern tags and classes that most pages lack, so one pass finds them for all of the rules."""
 
     def __init__(
-        self, root: Element, generator: Generator | None, links: Links, settings: ContentSettings, source: bytes | str
+        self, root: Element, generator: Generator | None, links: Links, settings: ContentSettings, source: bytes
     ) -> None:
         self.root = root
         self.generator = generator or _NO_GENERATOR
@@ -42,7 +42,8 @@ class Tree:
         self._by_tag = by_tag
         self._boxes = self.tagged(*_BOXES)
         self._box_classes = [box.attr("class") or "" for box in self._boxes]
-        self.classes = set(" ".join(set(self._box_classes)).split())
+        self._distinct_classes = set(self._box_classes)
+        self.classes = set(" ".join(self._distinct_classes).split())
         """Those that any of the `_BOXES` has."""
         self.marked = root.select("[role], [style*=white-space i]")
         """The elements with an ARIA role, or a style that says how spaces are shown."""
@@ -50,16 +51,17 @@ class Tree:
     def tagged(self, *tags: str) -> list[Element]:
         """The elements that had one of these `_INDEXED` tags at the start. A rule may since have changed some."""
         found: list[Element] = []
+        by_tag = self._by_tag
         for tag in tags:
-            if tag in self._by_tag:
-                found += self._by_tag[tag]
+            if tag in by_tag:
+                found += by_tag[tag]
         return found
 
     def classed(self, names: Set[str]) -> list[Element]:
         """Those of the `_BOXES` that had one of these classes at the start."""
         if self.classes.isdisjoint(names):
             return []
-        wanted = {classes for classes in set(self._box_classes) if not names.isdisjoint(classes.split())}
+        wanted = {classes for classes in self._distinct_classes if not names.isdisjoint(classes.split())}
         return list(compress(self._boxes, map(wanted.__contains__, self._box_classes)))
 
     def rename(self, element: Element, tag: str) -> None:
@@ -77,12 +79,14 @@ class Tree:
 def is_blank(node: Node) -> bool:
     """Whether a node shows neither text nor an image."""
     if isinstance(node, Element):
-        return next(node.stripped_strings, None) is None and not (node.matches(_SHOWN) or node.select_one(_SHOWN))
+        if next(node.stripped_strings, None) or node.tag in _SHOWN:
+            return False
+        return not (len(node) and next(node.iter_elements(_SHOWN), None))
     return not isinstance(node, Text) or not node.data.strip()
 
 
 def first_shown(nodes: Iterable[Node]) -> Node | None:
-    return next((node for node in nodes if not is_blank(node)), None)
+    return next(filterfalse(is_blank, nodes), None)
 
 
 def child_elements(parent: Element) -> list[Element]:

@@ -1,10 +1,8 @@
 """Chooses the part of a page that is its content: by the user's selector, a known generator, or general rules."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from turbohtml import Document, Element
 
-from sitemill.converter.content.general import by_general_rules
 from sitemill.converter.content.measures import has_text, outermost
 from sitemill.converter.generators import GENERATORS, Generator
 from sitemill_shared.messages import ContentSettings
@@ -12,8 +10,7 @@ from sitemill_shared.messages import ContentSettings
 _SMALL_HEAD = 10_000
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     root: Element
     generator: Generator | None = None
     """The generator that made the page."""
@@ -40,6 +37,8 @@ def choose_content(document: Document, declared_title: str, settings: ContentSet
             title.tag = "h1"
             root.insert(0, title)
     else:
+        from sitemill.converter.content.general import by_general_rules  # a known generator's site does without
+
         return Content(by_general_rules(body, declared_title), unmatched=unmatched)
     if generator and generator.remove and not settings.keep_boilerplate:
         for part in chosen or [root]:
@@ -51,6 +50,8 @@ def _apply_selectors(
     document: Document, body: Element, settings: ContentSettings
 ) -> tuple[list[Element], tuple[str, ...]]:
     """What the user chose, and the options that matched nothing. Both selectors see the page as it came."""
+    if not (settings.content_selector or settings.remove_selector):
+        return [], ()
     chosen = document.select(settings.content_selector) if settings.content_selector else []
     unwanted = document.select(settings.remove_selector) if settings.remove_selector else []
     for element in unwanted:
@@ -69,11 +70,11 @@ def _apply_selectors(
 def _recognise(document: Document, body: Element) -> tuple[Generator | None, list[Element]]:
     """The page's generator and its containers. Only a sign in the head costs a search of the body."""
     head = document.select_one("head")
-    signs = head.html if head else ""
+    signs = head.encode() if head else b""
     if head and len(signs) > _SMALL_HEAD:  # inline styles and scripts
-        signs = "".join(tag.html for tag in head.select("meta, link, title, script[src]"))
-    signs = signs.lower()
+        signs = b"".join(tag.encode() for tag in head.select("meta, link, title, script[src]"))
+    said = signs.lower().decode("latin-1")  # signs are ASCII, and only bytes change case quickly
     for generator in GENERATORS:
-        if generator.sign in signs and (found := body.select(generator.container)) and has_text(found[0]):
+        if generator.sign in said and (found := body.select(generator.container)) and has_text(found[0]):
             return generator, found
     return None, []

@@ -82,7 +82,7 @@ GENERATORS = (
     Generator(
         "cppreference",
         sign="cppreference",
-        container="#mw-content-text",
+        container="div#mw-content-text",
         remove=".t-navbar, .editsection, .t-example-live-link, #toc, .t-page-template",
         title="h1#firstHeading",
     ),
@@ -140,7 +140,7 @@ GENERATORS = (
     Generator(
         "MediaWiki",
         sign='content="mediawiki',
-        container="#mw-content-text",
+        container="div#mw-content-text",
         remove=".mw-editsection, #toc, .navbox, .printfooter, .mw-cite-backlink",
         title="h1#firstHeading",
     ),

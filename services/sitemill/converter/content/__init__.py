@@ -28,7 +28,7 @@ def choose_content(document: Document, declared_title: str, settings: ContentSet
     chosen, unmatched = _apply_selectors(document, body, settings)
     if settings.keep_boilerplate and not chosen:
         return Content(body, unmatched=unmatched)
-    generator, containers = _recognise(document, body)
+    generator, containers = _recognise(document)
     if chosen:
         root = Element("div", children=chosen)
     elif generator:
@@ -67,14 +67,14 @@ def _apply_selectors(
     return chosen, tuple(name for name, matches in found.items() if getattr(settings, name) and not matches)
 
 
-def _recognise(document: Document, body: Element) -> tuple[Generator | None, list[Element]]:
-    """The page's generator and its containers. Only a sign in the head costs a search of the body."""
+def _recognise(document: Document) -> tuple[Generator | None, list[Element]]:
+    """The page's generator and its containers. Only a sign in the head costs a search, which one tag makes quick."""
     head = document.select_one("head")
     signs = head.encode() if head else b""
     if head and len(signs) > _SMALL_HEAD:  # inline styles and scripts
         signs = b"".join(tag.encode() for tag in head.select("meta, link, title, script[src]"))
     said = signs.lower().decode("latin-1")  # signs are ASCII, and only bytes change case quickly
     for generator in GENERATORS:
-        if generator.sign in said and (found := body.select(generator.container)) and has_text(found[0]):
+        if generator.sign in said and (found := document.select(generator.container)) and has_text(found[0]):
             return generator, found
     return None, []

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator, Set
 from itertools import islice
 
-from sitemill.aggregator.listing import listed_links
+from sitemill.aggregator.listing import top_items
 from sitemill.aggregator.plan import PlannedPage
 from sitemill.aggregator.prose import letters, one_line, paragraphs, plain, shortened
 from sitemill.aggregator.repeats import cut_repeats
@@ -19,7 +19,7 @@ _NO_DESCRIPTION = re.compile(
     r"|[\W\d]*$|(?:[^|]{,20} \| ){3}",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r"^#{2,3} (.+)", re.MULTILINE)
+_HEADING = re.compile(r"\n#{2,3} (.+)")
 _SPACED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _NUMBERING = re.compile(r"(?:\w{1,4}\.)+ ")
 _OPENING_BYTES = 6000
@@ -72,9 +72,8 @@ class Describer:
         for line in islice(paragraphs(markdown), _TOPICS):
             if hash(line) not in self._shared_leads and not _is_empty(line, page):
                 yield line
-        listed = listed_links(text[:_CONTENTS_BYTES].decode(errors="ignore"))
-        items = list(islice((entry.text for entry in listed if entry.indent == 0), _TOPICS + 1))
-        for topics in (items, _HEADING.findall(markdown)):
+        items = list(islice(top_items(text[:_CONTENTS_BYTES].decode(errors="ignore")), _TOPICS + 1))
+        for topics in (items, _HEADING.findall(f"\n{markdown}")):
             names = dict.fromkeys(_NUMBERING.sub("", plain(topic), 1) for topic in topics[:_TOPICS])
             if len(names) > 1:
                 yield shortened(", ".join(names) + ("…" if len(topics) > _TOPICS else "."))

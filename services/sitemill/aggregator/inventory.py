@@ -1,6 +1,7 @@
 """What an output holds now, and what its own summary and manifest say that it should."""
 
 import hashlib
+from array import array
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from sitemill_shared.manifest import MANIFEST, SUMMARY
 from sitemill_shared.reasons import Status
 from sitemill_shared.store import KeyAbsent, Store
 from sitemill_shared.summary import Times
+
+_LATEST = 2**63 - 1
 
 
 class Claim(msgspec.Struct):
@@ -80,26 +83,26 @@ class Inventory:
     def __init__(self, output: Store) -> None:
         self._output = output
         self.sizes: dict[str, int] = {}
-        self._changed: dict[str, int] = {}
+        changes = array("q")
         for key, size, changed in output.listing():
-            if not key.startswith(".sitemill/"):
-                self.sizes[key], self._changed[key] = size, changed
+            if not key.startswith(".sitemill/") and key not in self.sizes:
+                self.sizes[key] = size
+                changes.append(min(changed, _LATEST))
         self._spellings = {folded: key for key in self.sizes if (folded := fold(key)) != key}
         self.times: Times | None = None
         """Those of the publication that the summary is from."""
-        self._vouched_until = 0
-        if SUMMARY in self.sizes:
-            self._read_times()
+        own = {key: changed for key, changed in zip(self.sizes, changes, strict=True) if key in (MANIFEST, SUMMARY)}
+        vouched_until = self._read_times(own) if SUMMARY in own else 0
+        self._touched = {key for key, changed in zip(self.sizes, changes, strict=True) if changed >= vouched_until}
 
-    def _read_times(self) -> None:
-        """A summary is written last, so it vouches for older files. One that was copied here later vouches for none."""
+    def _read_times(self, changed: dict[str, int]) -> int:
+        """Until when the summary vouches for files. It is written last, but may have been copied here with them."""
         try:
             self.times = msgspec.json.decode(_summary_text(self._output), type=_Timed).times
             finished = int(datetime.fromisoformat(self.times.finished).timestamp())
         except ValueError:
-            return
-        if self._changed.get(MANIFEST, 0) <= self._changed[SUMMARY]:
-            self._vouched_until = min(self._changed[SUMMARY], (finished + 1) * 10**9)
+            return 0
+        return min(changed[SUMMARY], (finished + 1) * 10**9) if changed.get(MANIFEST, 0) <= changed[SUMMARY] else 0
 
     def find(self, path: str) -> str | None:
         """The file that a path leads to, which has another spelling where the file system ignores case."""
@@ -112,6 +115,6 @@ class Inventory:
     def intact_size(self, path: str, sha256: bytes) -> int:
         """The size of a file that is still as it was published, or -1. It is read only if it has been touched."""
         found = self.find(path)
-        if found and (self._changed[found] < self._vouched_until or sha256_of(self._output, found) == sha256):
+        if found and (found not in self._touched or sha256_of(self._output, found) == sha256):
             return self.sizes[found]
         return -1

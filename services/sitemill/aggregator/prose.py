@@ -9,6 +9,7 @@ _MARKUP_START = re.compile(r"[\\`*\[\]<&~_]")
 _BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |--|$)))|(?<= )(?=#+$)")
 _TARGET = r"\]\((?:\\.|[^()\\]|\([^()]*\))*\)"
 _INLINE = re.compile(rf"\\([^\w\s]|_)|`([^`]*)`|!\[[^\[\]]*{_TARGET}|{_TARGET}|[\[*]")
+_INLINE_START = re.compile(r"[\\`\[\]*]")
 _NOT_PROSE = re.compile(r"\s|[#>|<]|[-*+] |\d+[.)] |```|~~~|\$\$|---")
 _LINK_TEXT = re.compile(r"\[([^\[\]]*)\]\(")
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -16,7 +17,9 @@ _LINE_LENGTH = 200
 
 
 def one_line(text: str) -> str:
-    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def shortened(line: str) -> str:
@@ -28,16 +31,20 @@ def shortened(line: str) -> str:
 
 def escaped(line: str) -> str:
     """Markdown that shows a line as it is, within a block."""
-    return _MARKUP.sub(r"\\\g<0>", line) if _MARKUP_START.search(line) else line
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], line) if _MARKUP_START.search(line) else line
 
 
 def escaped_block(line: str) -> str:
     """The same, for a line that fills a heading or a quote."""
+    if line[:1].isalpha() and "#" not in line:
+        return escaped(line)
     return _BLOCK_MARK.sub(lambda mark: mark[0] + "\\", escaped(line))
 
 
 def plain(markdown: str) -> str:
     """The text without emphasis, images and link targets."""
+    if _INLINE_START.search(markdown) is None:
+        return one_line(markdown)
     return one_line(_INLINE.sub(lambda markup: markup[1] or markup[2] or "", markdown))
 
 

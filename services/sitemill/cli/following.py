@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import contextlib
 import time
 from datetime import datetime
 from typing import NamedTuple
@@ -39,6 +40,8 @@ async def follow(client: Client, job: JobStatus, given: argparse.Namespace) -> E
     failures = await failures_of(client, job)
     for failure in failures:
         reporter.log.debug("failed", url=failure.url, error=failure.error)
+    if reporter.wants_changes(job.summary):
+        await _list_changes(client, job, reporter)
     return reporter.conclude(job.summary, location_of(job), failures)
 
 
@@ -55,6 +58,16 @@ async def failures_of(client: Client, job: JobStatus) -> list[FailedUrl]:
     except GatewayError:
         return []
     return [FailedUrl(line.url, line.detail or str(line.reason)) for line in page.lines]
+
+
+async def _list_changes(client: Client, job: JobStatus, reporter: Reporter) -> None:
+    path, after = f"/sites/{job.name}/manifest", None
+    with contextlib.suppress(GatewayError):  # a later job has replaced the list
+        while True:
+            page = await client.get(path, ManifestPage, change="new,changed,removed", after=after, limit=MOST_PER_PAGE)
+            reporter.list_changes(page.lines)
+            if not (after := page.next):
+                return
 
 
 async def _wait(client: Client, job: JobStatus, reporter: Reporter) -> JobStatus:

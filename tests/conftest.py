@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from tests.support.backends import bucket, kafka, own_backends  # noqa: F401
+from tests.support.cluster import cluster  # noqa: F401
 from tests.support.crawler import Crawler
 from tests.support.web import Web
 

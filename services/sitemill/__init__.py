@@ -19,11 +19,13 @@ __all__ = [
     "Result",
     "SitemillError",
     "Status",
+    "Stream",
     "Summary",
     "__version__",
     "acrawl",
     "convert",
     "crawl",
+    "stream",
 ]
 
 # The command and every worker process import this package, so the library itself is imported on first use.
@@ -35,16 +37,19 @@ _HOMES = {
     "Report": "sitemill.library.report",
     "Result": "sitemill.library.report",
     "Status": "sitemill_shared.reasons",
+    "Stream": "sitemill.library.streaming",
     "Summary": "sitemill_shared.summary",
     "acrawl": "sitemill.library.crawling",
     "convert": "sitemill.library.converting",
     "crawl": "sitemill.library.crawling",
+    "stream": "sitemill.library.streaming",
 }
 
 if TYPE_CHECKING:
     from sitemill.library.converting import convert
     from sitemill.library.crawling import acrawl, crawl
     from sitemill.library.report import Metadata, Report, Result
+    from sitemill.library.streaming import Stream, stream
     from sitemill_shared.progress import Phase, Progress
     from sitemill_shared.reasons import Reason, Status
     from sitemill_shared.summary import Summary

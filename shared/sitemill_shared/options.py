@@ -52,6 +52,10 @@ class Options:
         "Start URL or glob. No scheme means https. An absolute path, or one that starts with '.', is a folder of "
         "built HTML.", "URL", short="-u", flag="--url", repeatable=True)
     _: KW_ONLY
+    sites: StrPath | None = option(
+        None, values.path, "Sources",
+        "Many sites: one URL a line, or a CSV with a 'url' column and perhaps a 'name'. Each is a crawl of its own, "
+        "under its name or host.", "FILE", local=True)
     sitemap: Sequence[str] = option(
         (), values.each(values.sitemap), "Sources",
         "Load this sitemap instead of looking for one.", "URL", repeatable=True)
@@ -107,6 +111,14 @@ class Options:
         "Trust the certificates in this PEM file. Without it, SSL_CERT_FILE applies.", "FILE", local=True)
     insecure: bool = option(
         False, values.switch, "Requests", "Do not verify TLS certificates.")
+    driver: Literal["http", "playwright", "auto"] = option(
+        "http", values.choice("http", "playwright", "auto"), "Requests",
+        "'http' runs no scripts, 'playwright' renders every page in a browser, and 'auto' only those that need it.",
+        "NAME")
+    use_chrome: bool | None = option(
+        None, values.switch, "Requests",
+        "Render with the system's Chrome or Chromium, not Playwright's own. Default: on when one is found.",
+        local=True)
 
     origin: str | None = option(
         None, values.origin, "Content",
@@ -170,6 +182,8 @@ class Options:
                 raise OptionError(name, str(error)) from None
         if len(self.starts) > 1 and any(map(os.path.isabs, self.starts)):
             raise OptionError("urls", "a folder is crawled by itself, not together with other folders or URLs")
+        if self.sites and (self.starts or self.origin or any("://" in sitemap for sitemap in self.sitemap)):
+            raise OptionError("sites", "a list of sites takes no start URL, origin or full sitemap URL beside it")
         self._move_credentials()
 
     def _move_credentials(self) -> None:

@@ -16,7 +16,7 @@ _FORMAT = 1
 _RUN = "run.json"
 _PUBLISHED = "published"
 _RESUMED_WITHIN = 24 * 3600
-_ASKING = ("user_agent",)
+_ASKING = ("user_agent", "driver")
 _CONVERTING = (*_ASKING, *(name for name, declared in DECLARED.items() if declared.converts))
 _CRAWLING = (*_ASKING, *(name for name, each in DECLARED.items() if each.group in ("Sources", "Scope", "Content")))
 

@@ -3,6 +3,7 @@
 import functools
 import re
 import string
+from collections.abc import Iterable
 from typing import Any
 
 import ada_url
@@ -106,6 +107,12 @@ def public_url(url: str, origin: str | None) -> str:
     if origin:
         return origin + rest
     return rest if own == FOLDER_ORIGIN else url
+
+
+def public_links(links: Iterable[str], page_url: str, origin: str | None) -> tuple[str, ...]:
+    """A page's links, with those to its own host written as its own URL is."""
+    own = authority_of(page_url)
+    return tuple(public_url(link, origin) if authority_of(link) == own else link for link in links)
 
 
 @functools.lru_cache(maxsize=65_536)

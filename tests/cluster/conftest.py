@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.support.backends import require
-from tests.support.cluster import Cluster, cluster  # noqa: F401
+from tests.support.cluster import Cluster
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,7 @@ def test_doubled_and_shuffled_messages_give_the_same_bytes(web, crawl, monkeypat
     site = web.site(tangled_routes(seed))
     clean = crawl(site, output="clean", **options)
     asked_once = len(site.requests)
-    monkeypatch.setattr("sitemill.runtime.local.MemoryBus", unruly_bus(seed))
+    monkeypatch.setattr("sitemill.runtime.engine.MemoryBus", unruly_bus(seed))
     unruly = crawl(site, output="unruly", **options)
     assert len(site.requests) - asked_once > 1.5 * asked_once
     assert len(clean.saved) > 10

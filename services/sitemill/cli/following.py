@@ -14,7 +14,7 @@ from sitemill.cli.terminal import write_error
 from sitemill_shared.api import MOST_PER_PAGE, JobStatus, ManifestPage, State
 from sitemill_shared.errors import CrawlError
 
-_PATIENCE_SECONDS = 600.0
+PATIENCE_SECONDS = 600.0
 _FIRST_POLL_SECONDS = 0.1
 _POLL_SECONDS = 1.0
 
@@ -29,7 +29,7 @@ async def follow(client: Client, job: JobStatus, given: argparse.Namespace) -> E
     elapsed = 0 if job.state is State.QUEUED else time.time() - datetime.fromisoformat(job.submitted).timestamp()
     try:
         with Reporter(given, max(elapsed, 0)) as reporter:
-            client.be_patient(_PATIENCE_SECONDS, reporter.log)
+            client.be_patient(PATIENCE_SECONDS, reporter.log)
             job = await _wait(client, job, reporter)
     except (asyncio.CancelledError, GatewayError):
         write_error(f"the job goes on; follow it with 'sitemill status {job.id} --wait'")

@@ -1,4 +1,4 @@
-"""The progress display of a terminal: two lines that are redrawn in place and leave nothing behind."""
+"""The progress display of a terminal: a few lines that are redrawn in place and leave nothing behind."""
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -9,7 +9,7 @@ from rich.text import Text
 
 from sitemill.cli.terminal import printable
 from sitemill.cli.units import count, duration
-from sitemill_shared.progress import Phase, Progress
+from sitemill_shared.progress import Phase, Progress, Tally
 
 _TITLES = {
     Phase.QUEUED: "Queued",
@@ -18,6 +18,7 @@ _TITLES = {
     Phase.CRAWLING: "Crawling",
 }
 _BAR_WIDTH = 20
+_SITE_ROWS = 10
 _LEAST_WIDTH_FOR_BAR = 72
 
 
@@ -33,12 +34,29 @@ class LiveProgress:
         self._live.start()
 
     def draw(self, progress: Progress, seconds: float) -> None:
-        cells: list[RenderableType] = [self._spinner, self._line(_TITLES.get(progress.phase, "Writing"), "bold")]
-        detail = progress.step
+        detail = progress.current_url if progress.phase is Phase.CRAWLING else progress.step
+        headline = self._headline(_TITLES.get(progress.phase, "Writing"), progress, seconds)
+        self._live.update(Group(headline, self._line(f"  {printable(detail)}", "dim")), refresh=True)
+
+    def draw_sites(self, tally: Tally, seconds: float) -> None:
+        under_way, table = tally.under_way(), Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+        shown = under_way[: max(min(_SITE_ROWS, self._console.height - 4), 0)]
+        for name, progress in shown:
+            table.add_row(
+                self._line(name if len(name) <= 32 else f"{name[:29]}..."),
+                self._line("Stalled" if progress.stalled else _TITLES.get(progress.phase, "Writing"), "dim"),
+                self._line(f"{progress.done:,}/{progress.total:,}"),
+                self._line(f"{progress.failed:,} failed" if progress.failed else "", "red"),
+            )
+        rest = [self._line(f"  and {len(under_way) - len(shown):,} more", "dim")] if under_way != shown else []
+        headline = self._headline(f"{tally.ended:,}/{tally.sites:,} sites", tally.total(), seconds)
+        self._live.update(Group(headline, table, *rest), refresh=True)
+
+    def _headline(self, title: str, progress: Progress, seconds: float) -> Table:
+        cells: list[RenderableType] = [self._spinner, self._line(title, "bold")]
         if progress.phase is Phase.SITEMAPS:
             cells.append(self._line(f"{count(progress.sitemap_found, 'URL')}, {progress.sitemap_kept:,} in scope"))
         elif progress.phase is Phase.CRAWLING:
-            detail = progress.current_url
             if self._console.width >= _LEAST_WIDTH_FOR_BAR:
                 cells.append(ProgressBar(max(progress.total, 1), progress.done, _BAR_WIDTH, complete_style="cyan"))
             rate = progress.done / seconds
@@ -50,7 +68,7 @@ class LiveProgress:
             cells.append(self._line(f"{progress.failed:,} failed", "red"))
         row = Table.grid(padding=(0, 1))
         row.add_row(*cells, self._line(duration(seconds), "dim"))
-        self._live.update(Group(row, self._line(f"  {printable(detail)}", "dim")), refresh=True)
+        return row
 
     def print_above(self, line: str) -> None:
         self._console.print(Text(line), soft_wrap=True)

@@ -85,6 +85,9 @@ class Reporter:
         if level < self._level:
             return
         line = log_line(level, event, {name: value for name, value in fields.items() if name != "job"})
+        self._write_line(line)
+
+    def _write_line(self, line: str) -> None:
         with self._screen, contextlib.suppress(OSError):
             if self._live:
                 self._live.print_above(line)
@@ -100,7 +103,7 @@ class Reporter:
             with self._screen:
                 self._live = live = LiveProgress()
             while not self._ended.is_set():
-                live.draw(self._progress, time.monotonic() - self._started)
+                self._draw(live)
                 self._ended.wait(_FRAME_SECONDS)
             with self._screen:
                 self._live = None
@@ -108,10 +111,19 @@ class Reporter:
 
     def _log_progress(self) -> None:
         """Lines thin out as the crawl goes on, down to one a minute."""
-        while not self._ended.wait(min(60.0, max(_LINE_SECONDS, (time.monotonic() - self._started) / 10))):
-            now = self._progress
-            if now.phase is Phase.SITEMAPS:
-                self.log.info("reading sitemaps", found=now.sitemap_found, kept=now.sitemap_kept)
-            else:
-                step = {"step": now.step} if now.step else {}
-                self.log.info(now.phase.value, done=now.done, total=now.total, failed=now.failed, **step)
+        while not self._ended.wait(min(60.0, max(_LINE_SECONDS, self._elapsed() / 10))):
+            self._log_state()
+
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def _draw(self, live: "LiveProgress") -> None:
+        live.draw(self._progress, self._elapsed())
+
+    def _log_state(self) -> None:
+        now = self._progress
+        if now.phase is Phase.SITEMAPS:
+            self.log.info("reading sitemaps", found=now.sitemap_found, kept=now.sitemap_kept)
+        else:
+            step = {"step": now.step} if now.step else {}
+            self.log.info(now.phase.value, done=now.done, total=now.total, failed=now.failed, **step)

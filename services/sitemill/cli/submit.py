@@ -1,13 +1,14 @@
 """`sitemill submit`: sends a crawl to a cluster."""
 
 import argparse
+from typing import Any
 
 from sitemill.cli.exits import Exit
 from sitemill.cli.flags import CLUSTER_SETTINGS, add_options, add_reporting, add_wait, read_options
 from sitemill.cli.parser import Parser, UsageError
 from sitemill.cli.terminal import write_data, write_json
 from sitemill_shared.errors import OptionError
-from sitemill_shared.options import DECLARED
+from sitemill_shared.options import DECLARED, Options
 
 _EXAMPLES = """\
 Examples:
@@ -23,7 +24,7 @@ def declare(parser: Parser) -> None:
     job = parser.add_argument_group("Job")
     job.add_argument("--name", metavar="NAME", help="What the site is published as. Default: its host.")
     add_wait(job)
-    add_options(parser, lambda declared: not declared.local)
+    add_options(parser, lambda declared: not declared.local or declared is DECLARED["sites"])
     (urls,) = (action for action in parser.sections()["Sources"] if action.dest == "urls")
     urls.help = "Start URL or glob. No scheme means https. Repeatable."
     add_reporting(parser, json="Print the job as JSON; with --wait, the summary.")
@@ -31,22 +32,26 @@ def declare(parser: Parser) -> None:
 
 def run(given: argparse.Namespace) -> Exit:
     options = read_options(given)
-    if not options.starts:
+    if not (options.starts or options.sites):
         raise UsageError("a URL is needed. Usage: sitemill submit URL... [options]; see 'sitemill submit --help'")
+    if options.sites and given.name:
+        raise OptionError("name", "with --sites, names come from the file")
     if options.folder:
         raise OptionError("urls", "a cluster crawls URLs; for a folder, use 'sitemill crawl'")
 
     from sitemill.cli.client import Client, with_client
     from sitemill.cli.following import follow
     from sitemill_shared.api import JobStatus
-    from sitemill_shared.jobs import job_options
 
-    secrets = {name: getattr(options, name) for name, declared in DECLARED.items() if declared.secret}
-    body = {"name": given.name, **job_options(options)}
-    body.update((name, value) for name, value in secrets.items() if value and not DECLARED[name].local)
+    if options.sites:
+        from sitemill.cli.batch import submit_all
+        from sitemill_shared.site_list import read_site_list
+
+        bodies = {name: _body(name, site) for name, site in read_site_list(options).items()}
+        return with_client(lambda client: submit_all(client, bodies, given))
 
     async def submit(client: Client) -> Exit:
-        job = await client.post("/jobs", JobStatus, body)
+        job = await client.post("/jobs", JobStatus, _body(given.name, options))
         if not given.json:
             write_data(f"{job.id}\n".encode())
         elif not given.wait:
@@ -54,3 +59,14 @@ def run(given: argparse.Namespace) -> Exit:
         return await follow(client, job, given) if given.wait else Exit.DONE
 
     return with_client(submit)
+
+
+def _body(name: str | None, options: Options) -> dict[str, Any]:
+    from sitemill_shared.jobs import job_options
+
+    secrets = (key for key, declared in DECLARED.items() if declared.secret and not declared.local)
+    return {
+        "name": name,
+        **job_options(options),
+        **{key: getattr(options, key) for key in secrets if getattr(options, key)},
+    }

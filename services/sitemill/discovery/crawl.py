@@ -1,8 +1,9 @@
 """One job's decisions, free of I/O: answers go in, requests come out, and in the end there is a ledger."""
 
 import functools
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -46,6 +47,9 @@ class Crawl:
         self.phase = Phase.STARTING
         self.news: list[Outcome] = []
         """The final outcomes that the journal does not have yet."""
+        self.on_page: Callable[[Outcome, int], None] | None = None
+        """Is told each in-scope page's final outcome, and its depth."""
+        self._untold: list[Outcome] = []
         self._earlier = earlier
         self._known = known
         for outcome in (earlier.confirmed(answered.outcome) for answered in answers):
@@ -88,13 +92,13 @@ class Crawl:
         if answered.latency and outcome.kind is Kind.PAGE:
             self._latency = self._latency.including(answered.latency)
 
-    def release(self, now: float) -> list[Fetch]:
-        """Draws the consequences of the answers so far, and returns the requests to send now."""
+    def release(self, now: float, room: Callable[[], int] | None = None) -> list[Fetch]:
+        """Draws the consequences of the answers so far, and returns the requests to send now, within `room`."""
         for _ in range(_SETTLED_AT_ONCE):
             if not self._schedule.finished:
                 break
             self._settle(self._schedule.take_finished())
-        requests = self._schedule.release(now)
+        requests = self._schedule.release(now, room() if room else math.inf)
         if not self._schedule.waiting_for_answers:
             self._silent_since = None
         elif self._silent_since is None:
@@ -148,6 +152,8 @@ class Crawl:
                 self._done += 1
                 self._failed += outcome.failed
                 self._current_url = outcome.url
+                if self.on_page:
+                    self._untold.append(outcome)
         elif outcome.kind is Kind.SITEMAP:
             self.sitemaps.settle(outcome)
         else:
@@ -155,6 +161,11 @@ class Crawl:
             for (url, kind), retry in self._behind_robots.pop(outcome.url, {}).items():
                 self._want(url, kind, retry)
         self._advance()
+        if self.on_page and self.phase is not Phase.STARTING:  # until then the scope may change
+            for untold in self._untold:
+                if (depth := self.frontier.depth_of(untold.url)) is not None:
+                    self.on_page(untold, depth)
+            self._untold.clear()
 
     def _log_failure(self, event: str, outcome: Outcome, **more: object) -> None:
         self._log.debug(event, host=host_of(outcome.url), url=outcome.url, **more, cause=outcome.detail)

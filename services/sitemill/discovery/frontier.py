@@ -92,6 +92,14 @@ class Frontier:
             self._follow(outcome)
         self._advance()
 
+    def depth_of(self, url: str) -> int | None:
+        """The depth of a URL that has settled, also ahead of its level; None for a seed that was only read."""
+        if url in self.entries:
+            return self.entries[url].depth
+        if url in self._only_read:
+            return None
+        return self._depth + (url not in self._redirects and url not in self._queued)
+
     def ledger(self) -> Iterator[Entry]:
         """The entries in URL order. A link whose redirects lead nowhere is a failure."""
         for url in sorted(self.entries):

@@ -5,6 +5,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -17,7 +18,7 @@ from sitemill_shared.bus import Bus, Delivery, run_together
 from sitemill_shared.errors import CrawlError
 from sitemill_shared.ledger import read_findings, write_ledger
 from sitemill_shared.logs import Log
-from sitemill_shared.messages import Answered, JobSubmitted
+from sitemill_shared.messages import Answered, JobSubmitted, Outcome
 from sitemill_shared.progress import Phase, Progress
 from sitemill_shared.runs import Run, read_run, write_run
 from sitemill_shared.spool import spooled_digests
@@ -28,10 +29,23 @@ _JOURNAL_SECONDS = {False: 0.5, True: 15.0}
 _JOURNAL_OUTCOMES = 2000
 
 
+class Reader(Protocol):
+    """Takes pages and failures as they settle, and so sets the crawl's pace."""
+
+    def attach(self, wake: Callable[[], None]) -> None:
+        """Is given what to call when it has made room."""
+
+    def room(self) -> int:
+        """How many requests may be out."""
+
+    def take(self, outcome: Outcome, depth: int) -> None: ...
+
+
 class RunningCrawl:
     """Takes answers from its creation on, and holds each back from the bus until the journal has it."""
 
-    def __init__(self, submitted: JobSubmitted, bus: Bus, state: Store, log: Log) -> None:
+    def __init__(self, submitted: JobSubmitted, bus: Bus, state: Store, log: Log, reader: Reader | None) -> None:
+        self._reader = reader
         self._submitted = submitted
         self._bus = bus
         self._state = state
@@ -117,9 +131,13 @@ class RunningCrawl:
                 known.add(outcome)
 
     async def _follow(self, crawl: Crawl) -> None:
+        reader = self._reader
+        if reader:
+            reader.attach(self._news.set)
+            crawl.on_page = reader.take
         while True:
             now = time.monotonic()
-            for fetch in crawl.release(now):
+            for fetch in crawl.release(now, reader.room if reader else None):
                 self._bus.send(fetch)
             if crawl.finished:
                 self._much_news.set()

@@ -105,7 +105,7 @@ class Schedule:
         host.ready.append(request)
         self._waiting_hosts[host] = None
 
-    def release(self, now: float) -> list[Request]:
+    def release(self, now: float, most_out: float = math.inf) -> list[Request]:
         """The requests to send now."""
         self._expire_leases(now)
         while self._backing_off and self._backing_off[0][0] <= now:
@@ -115,7 +115,7 @@ class Schedule:
         due = []
         for host in list(self._waiting_hosts):
             room = self._window(host, now) - host.released if host.paused_until <= now else 0
-            while host.ready and room > 0:
+            while host.ready and room > 0 and len(self._released) < most_out:
                 request = host.ready.popleft()
                 if self._is_open(request):
                     self._released[request] = now

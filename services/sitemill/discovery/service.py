@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sitemill.discovery.journal import journal_prefix
-from sitemill.discovery.running import RunningCrawl
+from sitemill.discovery.running import Reader, RunningCrawl
 from sitemill_shared.board import HEARTBEAT_SECONDS, Board, Report
 from sitemill_shared.bus import Bus, Delivery, Service, run_together
 from sitemill_shared.errors import OutputError, SitemillError
@@ -56,13 +56,19 @@ class Discovery(Service):
     topic = Topic.FRONTIER
 
     def __init__(
-        self, bus: Bus, board: Board, log: Log, check_output: Callable[[JobSubmitted], None] = lambda _: None
+        self,
+        bus: Bus,
+        board: Board,
+        log: Log,
+        check_output: Callable[[JobSubmitted], None] = lambda _: None,
+        reader: Reader | None = None,
     ) -> None:
         """`check_output` blocks, and raises `OutputError` for a job that could never be published."""
         self._bus = bus
         self._board = board
         self._log = log
         self._check_output = check_output
+        self._reader = reader
         self._jobs: dict[Job, _OpenJob] = {}
         self._lines: dict[str, deque[_OpenJob]] = {}
         self._unstarted: asyncio.Queue[_OpenJob] = asyncio.Queue()
@@ -114,7 +120,7 @@ class Discovery(Service):
 
     def _open(self, submitted: JobSubmitted, partition: int) -> _OpenJob:
         log = self._log.bind(job=submitted.job.id, site=submitted.job.name)
-        crawl = RunningCrawl(submitted, self._bus, self._board.site_of(submitted.job).state, log)
+        crawl = RunningCrawl(submitted, self._bus, self._board.site_of(submitted.job).state, log, self._reader)
         job = self._jobs[submitted.job] = _OpenJob(submitted, partition, crawl, log)
         line = self._lines.setdefault(job.job.name, deque())
         line.append(job)

@@ -28,5 +28,9 @@ async def acrawl(keywords: Keywords) -> Report:
 
 
 async def _crawl(keywords: Keywords) -> Report:
+    if keywords.sites:
+        from sitemill.library.many import crawl_list
+
+        return await crawl_list(keywords)
     ended = await crawl_locally(keywords, log=keywords.log, on_progress=keywords.on_progress)
     return await asyncio.to_thread(read_report, ended)

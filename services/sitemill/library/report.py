@@ -1,16 +1,29 @@
 """What a crawl gives back to a library caller."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from sitemill.runtime.local import LocalCrawl
+from sitemill_shared.errors import SitemillError
 from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.summary import Summary
 
 if TYPE_CHECKING:  # the services are imported only once the workers have been started
-    from sitemill.aggregator.published import PublishedPage
+    from sitemill.runtime.engine import LocalCrawl
+
+
+class _PageText(Protocol):
+    @property
+    def content(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def keywords(self) -> tuple[str, ...]: ...
+    @property
+    def author(self) -> str: ...
+    @property
+    def links(self) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -35,8 +48,8 @@ class Result:
     timestamp: float
     """When the crawl ended, in seconds since the epoch."""
     error: str | None = None
-    _page: "PublishedPage | None" = field(default=None, repr=False, compare=False)
-    _crawl: LocalCrawl | None = field(default=None, repr=False, compare=False)
+    _page: _PageText | None = field(default=None, repr=False, compare=False)
+    _crawl: "LocalCrawl | None" = field(default=None, repr=False, compare=False)
     """Keeps the page's folder, which may be a temporary one, for as long as the result lives."""
 
     @property
@@ -62,12 +75,14 @@ class Report:
     failures: Sequence[Result]
     """A link that answers 404 or 410 is not a failure."""
     summary: Summary
+    sites: Mapping[str, "Report | SitemillError"] = field(default_factory=dict)
+    """With `sites=`, each one's own report, or why it has none."""
 
     def __repr__(self) -> str:
         return f"<Report of {self.summary.site_name!r}: {len(self.pages)} saved, {len(self.failures)} failed>"
 
 
-def read_report(crawl: LocalCrawl) -> Report:
+def read_report(crawl: "LocalCrawl") -> Report:
     from sitemill.aggregator.published import read_published
 
     ended = _ended(crawl)
@@ -78,7 +93,7 @@ def read_report(crawl: LocalCrawl) -> Report:
     return Report(pages, failures_of(crawl), crawl.summary)
 
 
-def failures_of(crawl: LocalCrawl) -> list[Result]:
+def failures_of(crawl: "LocalCrawl") -> list[Result]:
     from sitemill.aggregator.published import read_failures
 
     ended = _ended(crawl)
@@ -88,11 +103,11 @@ def failures_of(crawl: LocalCrawl) -> list[Result]:
     ]
 
 
-def manifest_of(crawl: LocalCrawl) -> Iterator[ManifestLine]:
+def manifest_of(crawl: "LocalCrawl") -> Iterator[ManifestLine]:
     from sitemill.aggregator.manifest import read_manifest
 
     return read_manifest(crawl.site.output)
 
 
-def _ended(crawl: LocalCrawl) -> float:
+def _ended(crawl: "LocalCrawl") -> float:
     return datetime.fromisoformat(crawl.summary.times.finished).timestamp()

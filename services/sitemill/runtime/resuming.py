@@ -36,3 +36,9 @@ def job_to_run(site: Site, submitted: JobSubmitted, log: Log) -> Job:
             log.info("starting over, not resuming the interrupted run", because=cause)
         discard(site, job)
     return submitted.job
+
+
+def forget_run(site: Site, job: Job) -> None:
+    """Clears a stopped run's working data, unless it came as far as publishing."""
+    if not read_result(site.state, job):
+        discard(site, job)

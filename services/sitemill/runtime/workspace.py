@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import os
 import shutil
 import tempfile
@@ -33,6 +34,7 @@ class Workspace:
         location = os.fspath(options.output) if options.artifacts else self._temporary()
         self._place = _Bucket(location, log, self._stopping) if is_bucket(location) else _Folder(location)
         self._passing_state: Store | None = None
+        self._parent: Workspace | None = None
         if options.folder:
             state = self._temporary()
             self._passing_state = FolderStore(state, os.path.join(state, "tmp"))
@@ -41,6 +43,12 @@ class Workspace:
     def site(self) -> Site:
         output = self._place.output
         return Site(output, self._passing_state or output.at(STATE_FOLDER))
+
+    def below(self, name: str) -> "Workspace":
+        """One site's output within this one, which must be open."""
+        child = copy.copy(self)
+        child._parent, child._place = self, self._place.below(name)
+        return child
 
     def opened(self) -> contextlib.AbstractContextManager[None]:
         """For the length of the crawl. Raises `OutputError` if the output is in use or cannot be written."""
@@ -92,8 +100,17 @@ class _Bucket:
         self.lease: BucketLease | None = None
         self._stopping = stopping
 
+    def below(self, name: str) -> "_Bucket":
+        """It shares this one's connections and lease."""
+        child = copy.copy(self)
+        child.output = self.output.at(name)
+        return child
+
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
+        if self.lease:
+            yield
+            return
         check_writable(self.output.at(STATE_FOLDER))
         self.output = self.output.with_patience(_PATIENCE)
         self.lease = BucketLease(self.output.at(STATE_FOLDER), self.output.location)
@@ -107,6 +124,9 @@ class _Folder:
         self._private = os.path.join(self._output, STATE_FOLDER)
         self._staging = os.path.join(self._private, "tmp")
         self.output = FolderStore(self._output, self._staging)
+
+    def below(self, name: str) -> "_Folder":
+        return _Folder(os.path.join(self._output, name))
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:

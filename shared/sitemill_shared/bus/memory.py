@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections import deque
+from collections.abc import Callable
 
 from sitemill_shared.bus import Delivery, Service, run_together
 from sitemill_shared.messages import Message, Topic
@@ -19,7 +20,8 @@ class MemoryBus:
     partitions = frozenset([0])
     taken_over = -math.inf
 
-    def __init__(self) -> None:
+    def __init__(self, on_delivery: Callable[[Message], None] | None = None) -> None:
+        self._on_delivery = on_delivery
         self._services: dict[Topic, Service] = {}
         self._queue: deque[Message] = deque()
         self._filled = asyncio.Event()
@@ -60,5 +62,7 @@ class MemoryBus:
         crashed = self._crashes.put_nowait
         while self._queue:
             message = self._queue.popleft()
+            if self._on_delivery:
+                self._on_delivery(message)
             self._services[message.topic].handle(Delivery(message, 0, _nothing, crashed))
         self._filled.clear()

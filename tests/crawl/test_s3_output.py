@@ -90,8 +90,8 @@ def test_bad_settings_are_named_before_any_request(site, bucket, monkeypatch, va
 
 
 def test_a_missing_bucket_is_named_and_not_made(site, bucket):
-    with pytest.raises(sitemill.OutputError, match=r"s3://no-such-bucket/.*no such bucket"):
-        sitemill.crawl(site.url(), output="s3://no-such-bucket/a")
+    with pytest.raises(sitemill.OutputError, match=r"s3://never-made/.*no such bucket"):
+        sitemill.crawl(site.url(), output="s3://never-made/a")
     assert site.requests == []
 
 

@@ -111,6 +111,7 @@ class _Bucket:
         if self.lease:
             yield
             return
+        self.output.keys("", limit=1)  # some stores would make a mistyped bucket at the first write
         check_writable(self.output.at(STATE_FOLDER))
         self.output = self.output.with_patience(_PATIENCE)
         self.lease = BucketLease(self.output.at(STATE_FOLDER), self.output.location)

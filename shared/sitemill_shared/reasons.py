@@ -59,6 +59,7 @@ class Reason(StrEnum):
     MAX_PAGES = "max-pages", "over the page cap", "raise --max-pages"
     ROBOTS = "robots", "forbidden by robots.txt", "--ignore-robots"
     NOT_IN_SITEMAP = "not-in-sitemap", "linked, but not in the sitemap", "--follow-links"
+    HOOK = "hook", "left out by a hook"
     NOT_A_PAGE = "not-a-page", "not HTML or Markdown"
     EMPTY = "empty", "without any content", "--keep-boilerplate"
     REDIRECT_OUT_OF_SCOPE = "redirect-out-of-scope", "redirected out of scope", "add the target with --url"

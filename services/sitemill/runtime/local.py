@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sitemill.converter.pool import WorkerPool
 from sitemill.runtime.machine import usable_cores
 from sitemill_shared.errors import OptionError
+from sitemill_shared.hooks import NO_HOOKS, Hooks
 from sitemill_shared.logs import Log
 from sitemill_shared.options import Options
 
@@ -19,7 +20,9 @@ _SILENT = Log()
 
 
 @contextlib.asynccontextmanager
-async def running_engine(options: Options, log: Log, reader: "PageReader | None" = None) -> AsyncIterator["Engine"]:
+async def running_engine(
+    options: Options, log: Log, hooks: Hooks, reader: "PageReader | None" = None
+) -> AsyncIterator["Engine"]:
     with contextlib.closing(WorkerPool(_worker_count(options), renderer=options.renderer_class)) as pool:
         pool.start()
 
@@ -35,12 +38,17 @@ async def running_engine(options: Options, log: Log, reader: "PageReader | None"
 
 
 async def crawl_locally(
-    options: Options, *, log: Log = _SILENT, on_progress: "OnProgress | None" = None, reader: "PageReader | None" = None
+    options: Options,
+    *,
+    log: Log = _SILENT,
+    on_progress: "OnProgress | None" = None,
+    reader: "PageReader | None" = None,
+    hooks: Hooks = NO_HOOKS,
 ) -> "LocalCrawl":
     """Crawls one site and publishes it, or raises a `SitemillError` that says why not."""
     if not options.starts:
         raise OptionError("urls", "give at least one URL, glob or folder")
-    async with running_engine(options, log, reader) as engine:
+    async with running_engine(options, log, hooks, reader) as engine:
         from sitemill.runtime.workspace import Workspace
         from sitemill_shared.jobs import default_name
 

@@ -10,6 +10,7 @@ from sitemill.runtime.machine import allow_many_sockets
 from sitemill.runtime.workspace import Workspace
 from sitemill_shared.bus import run_together
 from sitemill_shared.errors import CrawlError, OutputError
+from sitemill_shared.hooks import NO_HOOKS, Hooks
 from sitemill_shared.logs import Log
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Progress
@@ -25,6 +26,7 @@ async def crawl_sites(
     log: Log,
     on_progress: Callable[[str, Progress], None] | None = None,
     on_end: Callable[[str, SiteOutcome], None] = lambda name, outcome: None,
+    hooks: Hooks = NO_HOOKS,
 ) -> dict[str, SiteOutcome]:
     """Each site's outcome, in the list's order. One site's failure stops no other."""
     allow_many_sockets()
@@ -44,7 +46,7 @@ async def crawl_sites(
 
     async with top.opened_in_thread():
         await top.in_thread(lambda: check_overview(top.site.output, options))
-        async with running_engine(options, log) as engine:
+        async with running_engine(options, log, hooks) as engine:
             await run_together(*(crawl_in_turn() for _ in range(min(SITES_AT_ONCE, len(sites)))))
         await top.in_thread(lambda: write_overview(top.site.output, sites, options))
     return {name: outcomes[name] for name in sites}

@@ -35,6 +35,8 @@ class _Host:
     strikes: int = 0
     failures: int = 0
     """Failed tries since its last good answer."""
+    hanging: bool = False
+    """Several tries in a row have failed, the last by a timeout."""
     mended: int = 0
     given_up: bool = False
     """Until it gives a good answer. What is found meanwhile gets one retry: those may have been its only bad URLs."""
@@ -145,7 +147,7 @@ class Schedule:
         if outcome.result not in UNSETTLED:
             self._answered(request)
             if outcome.http_status is not None:
-                host.strikes, host.failures, host.given_up = 0, 0, False
+                host.strikes, host.failures, host.given_up, host.hanging = 0, 0, False, False
             host.mended += request.attempt > 0
             host.completions.append(now)
             self._finish(request, outcome)
@@ -170,6 +172,8 @@ class Schedule:
         while host.completions and host.completions[0] < now - WINDOW_SECONDS:
             host.completions.popleft()
         window = min(concurrency + len(host.completions), 5 * concurrency)
+        if host.hanging:  # each try is slow, so they are spent on the few URLs that decide whether to give up
+            window = min(window, 2)
         return min(window, math.ceil(WINDOW_SECONDS / host.delay)) if host.delay else window
 
     def _sample_backlog(self, host: _Host) -> None:
@@ -182,6 +186,7 @@ class Schedule:
     def _retry(self, request: Request, outcome: Outcome, now: float) -> None:
         host = request.host
         host.failures += 1
+        host.hanging = host.failures >= STRIKES and outcome.reason is Reason.TIMEOUT
         if request.attempt < self._retries_for(request):
             doublings = min(request.attempt % request.retries, 20)
             backoff = min(FIRST_BACKOFF * 2**doublings, LONGEST_BACKOFF) * random.uniform(0.75, 1.25)

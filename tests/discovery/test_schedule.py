@@ -1,6 +1,7 @@
 """Windows, backoff and leases, on a clock that the test holds."""
 
 from sitemill.discovery.schedule import Schedule
+from sitemill_shared import limits
 from sitemill_shared.messages import Answered, Job, Kind, Outcome, Result
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Reason
@@ -94,3 +95,18 @@ def test_a_broken_section_on_a_slow_host_costs_no_sound_page():
             answer(schedule, request, Result.RETRY if broken else Result.OK, now)
         now += 3
     assert schedule.open_count(Kind.PAGE) == 900
+
+
+def test_a_host_that_hangs_is_given_up_within_a_quarter_of_an_hour():
+    schedule, now, line = Schedule(Options()), 0.0, []
+    for n in range(300):
+        schedule.add(f"http://site.test/{n}", Kind.PAGE, 0)
+    while len(schedule.finished) < 300:
+        line += schedule.release(now)
+        now += limits.timeout_for(10, line[0].attempt) if line else 1
+        for position, request in enumerate(line):  # one is tried at a time, and those behind it come back deferred
+            result = Result.DEFERRED if position else Result.RETRY
+            outcome = Outcome(request.url, result, reason=None if position else Reason.TIMEOUT)
+            schedule.answer(Answered(Job("1", "site"), outcome, request.attempt), now)
+        line = []
+    assert now < 900, now

@@ -24,7 +24,7 @@ from sitemill_shared.runs import Run, read_run, write_run
 from sitemill_shared.spool import spooled_digests
 from sitemill_shared.store import Store
 
-_JOURNAL_SECONDS = {False: 0.5, True: 15.0}
+_JOURNAL_SECONDS = {False: 0.4, True: 15.0}
 """By whether the bus is durable, and so holds the latest outcomes itself."""
 _JOURNAL_OUTCOMES = 2000
 

@@ -61,7 +61,7 @@ CHECKS = {
     "endless": pages(lambda: bad.endless, 100),
     "drip": pages(lambda: bad.dripping(1), 10),
     "drip-headers": pages(lambda: bad.dripping_headers(1), 10),
-    "slow-html": pages(lambda: Answer("<h1>Slow</h1><p " + " ".join(f"a{n}" for n in range(900_000)) + ">x")),
+    "slow-html": pages(lambda: Answer("<h1>Slow</h1>" + "<span>" * 500_000 + "x" + "</p>" * 500_000)),
     "tiny-tags": pages(bad.tiny_tags, 20),
     "redirect-loop": pages(lambda: redirect("/bad/0")),
     "links": pages(lambda: page("Links", *(f"/gone/{n}" for n in range(100_000)))),

@@ -20,6 +20,13 @@ WAIT_SECONDS = 600.0
 """The longest Crawl-delay or Retry-After that is waited for."""
 STALL_SECONDS = 3600.0
 """A job fails once none of its requests has been answered for this long."""
+TAB_SECONDS = 20.0
+"""A page that has waited this long for a place in the browser goes back to discovery."""
+
+
+def pacing_allowance(delay: float) -> float:
+    """For how long in all the requests of one rendered page may wait out their host's delay."""
+    return min(50 * delay, WAIT_SECONDS)
 
 
 def timeout_for(timeout: float, attempt: int) -> float:

@@ -28,7 +28,7 @@ class Job(Record, frozen=True):
 
 
 class ContentSettings(Record, frozen=True):
-    """The options that the converter needs; each field is named after an option that `converts`."""
+    """The options that the converter needs; each field but the last is named after an option that `converts`."""
 
     origin: str | None = None
     keep_boilerplate: bool = False
@@ -37,10 +37,12 @@ class ContentSettings(Record, frozen=True):
     links: str = "absolute"
     images: str = "link"
     renderer: str = "turbohtml"
+    routes: bool = False
+    """Hash routes are pages, as they are wherever a browser may be used."""
 
     @classmethod
-    def of(cls, options: Options) -> "ContentSettings":
-        return cls(**{name: getattr(options, name) for name in cls.__struct_fields__})
+    def of(cls, options: Options, routes: bool = False) -> "ContentSettings":
+        return cls(**{name: getattr(options, name) for name in cls.__struct_fields__[:-1]}, routes=routes)
 
 
 class FetchSettings(Record, frozen=True):
@@ -55,6 +57,10 @@ class FetchSettings(Record, frozen=True):
     """The job's sealed headers, present only where this host may have them."""
     named_by_user: tuple[str, ...] = ()
     """For the address guard: this host if the user named it, or else the start hosts if it is in their scope."""
+    named_hosts: tuple[str, ...] = ()
+    """For a rendered page's own requests: all hosts that the user named."""
+    ignore_robots: bool = False
+    """For those requests too. Discovery has judged the page itself."""
 
 
 class Kind(StrEnum):
@@ -175,6 +181,8 @@ class Fetch(Message, frozen=True):
     settings: FetchSettings
     content: ContentSettings
     validators: Validators | None = None
+    render: bool = False
+    """The page is wanted as a browser shows it."""
 
     @property
     def key(self) -> str:
@@ -209,6 +217,8 @@ class Fetched(Message, frozen=True):
 
     def answer(self, result: Result, **outcome: Any) -> Answered:
         """The outcome of reading this body, addressed to discovery."""
+        if self.request.render and outcome.get("reason") is Reason.NEEDS_SCRIPTS:  # they have run
+            outcome["reason"] = Reason.NOT_RENDERED
         return self.request.answer(
             result, latency=self.latency, http_status=self.http_status, validators=self.validators, **outcome
         )

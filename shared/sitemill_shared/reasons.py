@@ -71,7 +71,10 @@ class Reason(StrEnum):
     # Failures.
     DENIED = "denied", "answered 401 or 403", "--auth or --header"
     CHALLENGE = "challenge", "answered with a check for bots", "ask the site's owner to allow the crawler"
-    NEEDS_SCRIPTS = "needs-scripts", "empty until scripts have run"
+    NEEDS_SCRIPTS = "needs-scripts", "empty until scripts have run", "--driver auto"
+    NOT_RENDERED = "not-rendered", "without content even in a browser"
+    NO_BROWSER = "no-browser", "in need of a browser that could not be started"
+    BROWSER_CRASH = "browser-crash", "lost when the browser crashed", "try again"
     PRIVATE_ADDRESS = (
         "private-address",
         "at a private address",

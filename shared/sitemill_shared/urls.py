@@ -48,13 +48,16 @@ def resolve(base: str, reference: str) -> str | None:
         return None
 
 
-def crawl_key(url: str) -> str | None:
+def crawl_key(url: str, routes: bool = False) -> str | None:
     """The spelling under which a resolved URL is fetched and remembered, or None if it is not http or https.
 
     Credentials, the fragment, tracking parameters and session ids go, and escapes are normalised (RFC 3986, 6.2.2).
+    With `routes`, a fragment that is a hash route stays.
     """
     if not url.startswith(("https://", "http://")):
         return None
+    if routes and (route := route_of(url)):
+        return f"{crawl_key(url)}{normal_escapes(route)}"
     url = url.partition("#")[0]
     if "@" in url and "@" in authority_of(url):
         url = f"{url.partition('://')[0]}://{url.partition('@')[2]}"
@@ -67,6 +70,17 @@ def crawl_key(url: str) -> str | None:
         query = "&".join(pair for pair in query.split("&") if not (_TRACKING.match(pair) or _SESSION.match(pair)))
         return f"{url}?{query}" if query else url
     return url
+
+
+def route_of(reference: str) -> str:
+    """The `#/x` or `#!/x` by which a script chooses a page, without an anchor behind it. `#/` is the page itself."""
+    fragment = reference.partition("#")[2].partition("#")[0]
+    return f"#{fragment}" if fragment.startswith(("/", "!/")) and fragment not in ("/", "!/") else ""
+
+
+def document_of(url: str) -> str:
+    """What a server is asked for."""
+    return url.partition("#")[0]
 
 
 def normal_escapes(text: str) -> str:

@@ -129,7 +129,8 @@ def test_checking_checked_options_changes_nothing():
 
 
 def test_the_converters_settings_are_the_options_that_convert():
-    assert set(ContentSettings.__struct_fields__) == {name for name, option in DECLARED.items() if option.converts}
+    converting = {name for name, option in DECLARED.items() if option.converts}
+    assert set(ContentSettings.__struct_fields__) - {"routes"} == converting
 
 
 def test_no_two_options_share_a_flag():

@@ -40,7 +40,7 @@ class Directory:
             address += "/"
         if address.startswith(public):
             address = f"{own}/{address[len(public) :]}"
-        key = crawl_key(address)
+        key = crawl_key(address, routes=True)
         return self.find(key) if key and key.count("/") > 2 else None
 
     def _follow(self, key: str) -> int | None:

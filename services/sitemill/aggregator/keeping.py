@@ -96,5 +96,5 @@ def _crawl_key(url: str, options: Options, findings: Findings) -> str | None:
     """Undoes `public_url`. None for a URL that this run would write in another way."""
     own = split_origin(next(iter(findings.starts.values())))[0]
     rest = url.removeprefix(options.origin or "")
-    key = crawl_key(own + rest if rest.startswith("/") else url)
+    key = crawl_key(own + rest if rest.startswith("/") else url, routes=options.driver != "http")
     return key if key and key.count("/") > 2 and public_url(key, options.origin) == url else None

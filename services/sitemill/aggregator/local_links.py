@@ -7,6 +7,7 @@ from sitemill.aggregator.directory import Directory
 from sitemill.aggregator.names import relative_path
 from sitemill.aggregator.plan import Plan, PlannedPage
 from sitemill_shared.markdown import LINK, split_code
+from sitemill_shared.urls import route_of
 
 _HTML_CODE = re.compile(r"(<pre\b.*?</pre>|<code\b.*?</code>)", re.DOTALL)
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -21,14 +22,20 @@ class LocalLinks:
         """Leaves code, images and links to anything else as they are."""
         paths: dict[str, str | None] = {}
 
+        def path_of(address: str) -> str | None:
+            if address not in paths:
+                paths[address] = self._path(_ESCAPE.sub(r"\1", address).replace("&amp;", "&"), page)
+            return paths[address]
+
         def rewrite_link(match: re.Match[str]) -> str:
             kind = match.lastgroup
             if kind in (None, "ticks", "src") or match["picture"]:
                 return match[0]
             address, mark, fragment = match[kind or 0].partition("#")
-            if address not in paths:
-                paths[address] = self._path(_ESCAPE.sub(r"\1", address).replace("&amp;", "&"), page)
-            path = paths[address]
+            if (route := route_of(mark + fragment)) and (path := path_of(address + route)):
+                _, mark, fragment = fragment.partition("#")
+            else:
+                path = path_of(address)
             if path is None:
                 return match[0]
             target = (

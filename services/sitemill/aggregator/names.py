@@ -74,18 +74,26 @@ def assign_paths(urls: Sequence[str], host_folders: bool = False) -> list[str]:
     return paths
 
 
-def _plainness(url: str) -> tuple[bool, bool, int, str]:
-    return "?" in url, url != url.lower(), len(url), url
+def _plainness(url: str) -> tuple[bool, bool, bool, int, str]:
+    return "#" in url, "?" in url, url != url.lower(), len(url), url
 
 
 def _wanted_path(url: str, host_folders: bool) -> str:
     origin, rest = split_origin(url)
-    path, _, query = rest.partition("?")
+    path, _, query = (_route_as_path(rest) if "#" in rest else rest).partition("?")
     folder, _, name = path.rpartition("/")
     if host_folders:
         folder = f"/{origin.partition('://')[2]}{folder}"
     name = _PAGE_SUFFIX.sub("", name) or "index"
     return f"{_folder(folder)}{_segment(f'{name}_{query}' if query else name)}.md"
+
+
+def _route_as_path(rest: str) -> str:
+    """`/app/index.html#/a/b` and `/app.html#!/a/b` both read as `/app/a/b`."""
+    document, _, route = rest.partition("#")
+    (path, _, query), (steps, _, route_query) = document.partition("?"), route.removeprefix("!").partition("?")
+    folder = _PAGE_SUFFIX.sub("", path).removesuffix("/index").rstrip("/")
+    return f"{folder}{steps}?{'&'.join(filter(None, (query, route_query)))}"
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,10 +1,12 @@
 """Turns one page's bytes into what they mean: a page, a redirect, or something that is not content."""
 
+import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from msgspec import Struct
 
-from sitemill.converter.draft import Verdict, one_line, shorten
+from sitemill.converter.draft import Draft, Verdict, one_line, shorten
 from sitemill.converter.html_source import read_html
 from sitemill.converter.render import render_title
 from sitemill.converter.selectors import check_selectors
@@ -15,7 +17,7 @@ from sitemill_shared.packing import pack_links
 from sitemill_shared.pages import Page, pack_text
 from sitemill_shared.reasons import Reason
 from sitemill_shared.tokens import estimate_tokens
-from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, host_of, resolve, split_origin
+from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, host_of, resolve, route_of, split_origin
 
 _RESULTS = {
     Reason.EMPTY: Result.SKIPPED,
@@ -26,6 +28,8 @@ _RESULTS = {
 }
 _ERROR_PAGES = (Reason.SOFT_404, Reason.CHALLENGE)
 """These answer for any address, so following their relative links would never end."""
+_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
+_ANCHOR_LIKE_ROUTE = re.compile(rb"""\s(?:id|name)=["']?(!?/[^"'\s>]*)""")
 
 
 class Redirect(Struct, frozen=True):
@@ -51,9 +55,11 @@ def read_page(
         draft = read_markdown(source, url, settings, charset)
     else:
         draft = read_html(source, url, settings, charset)
-    if draft.refresh and (target := draft.links.key(draft.refresh)) and target != crawl_key(url):
+    key_of = draft.links.route if settings.routes else draft.links.key
+    if draft.refresh and (target := key_of(draft.refresh)) and target != crawl_key(url, settings.routes):
         return Redirect(target)
-    links = pack_links(draft.links.keys(draft.references))
+    keys = draft.links.keys(draft.references)
+    links = pack_links(dict.fromkeys([*keys, *_routes(draft, source, url)]) if settings.routes else keys)
     if verdict := draft.verdict or (None if draft.has_text else Verdict(Reason.EMPTY)):
         reason = verdict.reason
         return NotContent(_RESULTS[reason], reason, shorten(verdict.detail), b"" if reason in _ERROR_PAGES else links)
@@ -77,6 +83,20 @@ def read_page(
         unmatched=draft.unmatched,
         navigation=draft.navigation,
     )
+
+
+def _routes(draft: Draft, source: bytes | str, url: str) -> Iterator[str]:
+    """The hash routes that a page links to. Its own `#/x` is a mere anchor without a script, or if `/x` is an id."""
+    routes = [reference for reference in dict.fromkeys(draft.references) if route_of(reference)]
+    if not routes:
+        return
+    markup = source.encode(errors="replace") if isinstance(source, str) else source
+    scripted = "#" in url or _SCRIPT.search(markup)
+    anchors = {unquote(name.decode(errors="replace")) for name in _ANCHOR_LIKE_ROUTE.findall(markup)}
+    for reference in routes:
+        is_anchor = reference.startswith("#") and (not scripted or unquote(reference[1:]) in anchors)
+        if not is_anchor and (key := draft.links.route(reference)):
+            yield key
 
 
 def convert_document(source: bytes | str, url: str | None, settings: ContentSettings) -> str:

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 
-from sitemill_shared.urls import FOLDER_ORIGIN, authority_of, crawl_key, resolve, split_origin
+from sitemill_shared.urls import FOLDER_ORIGIN, authority_of, crawl_key, resolve, route_of, split_origin
 
 _WEB = ("http://", "https://")
 _NOT_PLACES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
@@ -103,6 +103,11 @@ class Links:
         keys = [shared.get(target) or self.key(target) for target in targets]
         self._bound_cache()
         return list(filter(None, dict.fromkeys(keys)))
+
+    def route(self, reference: str) -> str | None:
+        """The crawl key of a reference with its hash route, if it has one."""
+        key = self.key(reference)
+        return crawl_key(resolve(key, route) or key, routes=True) if key and (route := route_of(reference)) else key
 
     def written(self, reference: str) -> str | None:
         """The address to show for a reference, or None if a reader could not follow it."""

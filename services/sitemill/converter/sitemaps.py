@@ -30,7 +30,7 @@ class _Refusal(Exception):
         self.reply = Reply(result, reason, detail)
 
 
-def read_sitemap(body: bytes, url: str) -> Reply:
+def read_sitemap(body: bytes, url: str, routes: bool = False) -> Reply:
     """The crawl keys of the pages and further sitemaps that a body lists, or why it is no sitemap."""
     pages: dict[str, None] = {}
     sitemaps: dict[str, None] = {}
@@ -39,7 +39,7 @@ def read_sitemap(body: bytes, url: str) -> Reply:
         first = next((piece.lstrip() for piece in pieces if piece.strip()), "")
         read = _from_xml if first.startswith("<") else _from_lines
         for is_sitemap, address in read(first, pieces):
-            if address and (key := crawl_key(resolve(url, address) or "")):
+            if address and (key := crawl_key(resolve(url, address) or "", routes and not is_sitemap)):
                 (sitemaps if is_sitemap else pages)[key] = None
     except _Refusal as refusal:
         return refusal.reply

@@ -24,7 +24,7 @@ def answer(task: Task, body: bytes) -> Reply:
     if task.kind is Kind.SITEMAP:
         from sitemill.converter.sitemaps import read_sitemap  # many crawls never need lxml
 
-        return read_sitemap(body, task.url)
+        return read_sitemap(body, task.url, task.settings.routes)
     reading = read_page(body, task.url, task.settings, task.media, task.charset)
     if isinstance(reading, Page):
         digest, record = encode_page(reading)

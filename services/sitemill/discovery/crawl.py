@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from sitemill.discovery.earlier import Earlier
 from sitemill.discovery.frontier import Frontier
 from sitemill.discovery.journal import Recall
-from sitemill.discovery.robots import RobotsFiles, Rules
 from sitemill.discovery.schedule import Request, Schedule
 from sitemill.discovery.scope import Scope
 from sitemill.discovery.sitemaps import Sitemaps, Source, usual_sources
@@ -29,7 +28,8 @@ from sitemill_shared.messages import (
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Latency, Phase, Progress
 from sitemill_shared.reasons import Status
-from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, domain_of, host_of, public_url, split_origin
+from sitemill_shared.robots import RobotsFiles, Rules
+from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, document_of, domain_of, host_of, public_url, split_origin
 
 _NO_RULES = Rules()
 _SETTLED_AT_ONCE = 500
@@ -52,23 +52,24 @@ class Crawl:
         self._untold: list[Outcome] = []
         self._earlier = earlier
         self._known = known
+        self._options = options = Options(**submitted.options)
+        self.scope = Scope(options)
+        self._schedule = Schedule(options, self.scope.renders)
         for outcome in (earlier.confirmed(answered.outcome) for answered in answers):
-            if outcome.result not in UNSETTLED and not known.has(outcome.url, outcome.kind):
+            final = outcome.result not in UNSETTLED and not self._schedule.calls_for_browser(outcome)
+            if final and not known.has(outcome.url, outcome.kind):
                 known.add(outcome)
                 self.news.append(outcome)
         self._silent_since: float | None = None
         self._credentials = submitted.credentials
-        self._options = options = Options(**submitted.options)
-        self._content = ContentSettings.of(options)
+        self._content = ContentSettings.of(options, routes=self.scope.renders)
         self._log = log
         self._settings = functools.cache(self._settings_for)
-        self._schedule = Schedule(options)
         self._robots = RobotsFiles(options.user_agent)
         self._behind_robots: defaultdict[str, dict[tuple[str, Kind], bool]] = defaultdict(dict)
         self._done = self._failed = 0
         self._latency = Latency()
         self._current_url = ""
-        self.scope = Scope(options)
         self.sitemaps = Sitemaps(
             self.scope, options.max_redirects, lambda url, retry: self._want(url, Kind.SITEMAP, retry)
         )
@@ -86,7 +87,7 @@ class Crawl:
         if not self._schedule.answer(answered, now):
             return
         if outcome.result not in UNSETTLED:
-            self.news.append(outcome)
+            self.news.append(self._schedule.finished[-1])
         elif outcome.result is Result.RETRY:
             self._log_failure("try failed", outcome, attempt=answered.attempt + 1)
         if answered.latency and outcome.kind is Kind.PAGE:
@@ -198,17 +199,19 @@ class Crawl:
             if isinstance(rules, Rules) and not rules.closed and not down:
                 # A glob's folder stands for its home page too.
                 searches[split_origin(seed.url)[0] + seed.glob if seed.glob else seed.url] = usual_sources(
-                    landing.url, rules.sitemaps
+                    document_of(landing.url), rules.sitemaps
                 )
         return list(searches.values())
 
     def _fetch(self, request: Request) -> Fetch:
-        settings = self._settings(split_origin(request.url)[0], self.phase is Phase.STARTING)
+        settings = self._settings(split_origin(request.url)[0], self.phase is Phase.STARTING, request.render)
         url, kind = request.url, request.kind
-        validators = self._earlier.validators(url, kind)
-        return Fetch(self.job, url, kind, request.attempt, request.delay, settings, self._content, validators)
+        validators = None if request.render else self._earlier.validators(url, kind)
+        return Fetch(
+            self.job, url, kind, request.attempt, request.delay, settings, self._content, validators, request.render
+        )
 
-    def _settings_for(self, origin: str, starting: bool) -> FetchSettings:
+    def _settings_for(self, origin: str, starting: bool, render: bool) -> FetchSettings:
         options = self._options
         return FetchSettings(
             domain=domain_of(host_of(origin)),
@@ -218,4 +221,6 @@ class Crawl:
             insecure=options.insecure,
             credentials=self._credentials if self.scope.takes_credentials(origin) else b"",
             named_by_user=self.scope.named_for(origin, starting),
+            named_hosts=tuple(sorted(self.scope.named_hosts)) if render else (),
+            ignore_robots=render and options.ignore_robots,
         )

@@ -173,7 +173,7 @@ class Frontier:
             self._start_outcomes.append(outcome)
 
     def _redirect(self, entry: Entry, location: str) -> Entry:
-        target, outside = crawl_key(location), None
+        target, outside = crawl_key(location, self._scope.renders), None
         if target and (self._start_outcomes is None or self._scope.is_folder):
             placed, outside = self._scope.place(target)
             target = target if placed == entry.url else placed  # the site insists on its twin for this one

@@ -51,6 +51,9 @@ class Request:
     host: _Host
     retries: int
     attempt: int = 0
+    render: bool = False
+    shell: Outcome | None = None
+    """What the page came to without a browser."""
 
     @property
     def delay(self) -> float:
@@ -60,7 +63,9 @@ class Request:
 class Schedule:
     """Holds the backlog. Requests go in by `add`, out by `release`, and their final outcomes gather in `finished`."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, renders: bool = False) -> None:
+        """With `renders`, pages go to the browser as `options.driver` says."""
+        self._renders = renders
         self.finished: deque[Outcome] = deque()
         self._unread: set[tuple[Kind, str]] = set()
         self._options = options
@@ -84,6 +89,10 @@ class Schedule:
     def waiting_for_answers(self) -> bool:
         return bool(self._released)
 
+    def calls_for_browser(self, outcome: Outcome) -> bool:
+        """Whether an outcome only says that its page has to be asked for again, rendered."""
+        return self._renders and outcome.reason is Reason.NEEDS_SCRIPTS
+
     def conclude(self, outcome: Outcome) -> None:
         """Adds a final outcome to `finished`."""
         self.finished.append(outcome)
@@ -104,6 +113,8 @@ class Schedule:
             return
         host.delay = max(host.delay, delay)
         request = self._open[kind][url] = Request(url, kind, host, self._options.retries if retry else 0)
+        if self._renders and kind is Kind.PAGE:
+            request.render = self._options.driver == "playwright" or "#" in url
         host.ready.append(request)
         self._waiting_hosts[host] = None
 
@@ -144,6 +155,10 @@ class Schedule:
         if request is None:
             return False
         host = request.host
+        if self.calls_for_browser(outcome):
+            if not request.render:
+                self._render_instead(request, outcome)
+            return False
         if outcome.result not in UNSETTLED:
             self._answered(request)
             if outcome.http_status is not None:
@@ -165,6 +180,13 @@ class Schedule:
         else:
             self._retry(request, outcome, now)
         return True
+
+    def _render_instead(self, shell_request: Request, shell: Outcome) -> None:
+        """A new request takes the place of the first, which may still stand in some line."""
+        self._answered(shell_request)
+        request = Request(shell.url, Kind.PAGE, shell_request.host, shell_request.retries, render=True, shell=shell)
+        self._open[Kind.PAGE][shell.url] = request
+        self._requeue(request)
 
     def _window(self, host: _Host, now: float) -> int:
         """A few seconds' work, judged by the host's recent completions."""
@@ -222,7 +244,9 @@ class Schedule:
 
     def _lease(self, request: Request) -> float:
         """Longer than a fetcher and a converter can take between them."""
-        return 60 + 6 * limits.timeout_for(self._options.timeout, request.attempt)
+        patience = limits.timeout_for(self._options.timeout, request.attempt)
+        rendering = 60 + 2 * patience + limits.pacing_allowance(request.delay) if request.render else 0
+        return 60 + 6 * patience + rendering
 
     def _expire_leases(self, now: float) -> None:
         while self._released:
@@ -253,4 +277,8 @@ class Schedule:
 
     def _finish(self, request: Request, outcome: Outcome) -> None:
         del self._open[request.kind][request.url]
+        if request.shell and outcome.result is Result.FAILED and not outcome.links:  # it still leads where it did
+            outcome = replace(
+                outcome, links=request.shell.links, http_status=outcome.http_status or request.shell.http_status
+            )
         self.conclude(outcome)

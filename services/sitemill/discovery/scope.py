@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from sitemill.discovery.globs import PathGlobs, folder_of, is_glob
 from sitemill_shared.options import Options
 from sitemill_shared.reasons import Reason
-from sitemill_shared.urls import FOLDER_ORIGIN, crawl_key, domain_of, host_of, resolve, site_of, split_origin
+from sitemill_shared.urls import (
+    FOLDER_ORIGIN,
+    crawl_key,
+    document_of,
+    domain_of,
+    host_of,
+    resolve,
+    site_of,
+    split_origin,
+)
 
 
 @dataclass(frozen=True)
@@ -21,8 +30,10 @@ class Scope:
     """A site is a host with its `www.` twin, over either scheme; all its URLs are spelled with one origin."""
 
     def __init__(self, options: Options) -> None:
-        self.seeds = list(dict.fromkeys(seed for start in options.starts for seed in _seeds(start)))
         self.is_folder = options.starts[0].startswith(FOLDER_ORIGIN)
+        self.renders = options.driver != "http" and not self.is_folder
+        """Whether a browser may be used, which makes pages of hash routes."""
+        self.seeds = list(dict.fromkeys(seed for start in options.starts for seed in _seeds(start, self.renders)))
         self._subdomains = options.allow_subdomains
         self._origins: dict[str, str] = {}
         self._globs: dict[str, set[str]] = {}
@@ -31,7 +42,7 @@ class Scope:
         self._plain_text_sites = {site_of(seed.url) for seed in self.seeds if seed.url.startswith("http://")}
         self._named_sites = {site_of(seed.url) for seed in self.seeds}
         self._start_hosts = tuple(dict.fromkeys(host_of(seed.url) for seed in self.seeds))
-        self._named_hosts = {*self._start_hosts, *(host_of(url) for url in options.sitemap if "://" in url)}
+        self.named_hosts = {*self._start_hosts, *(host_of(url) for url in options.sitemap if "://" in url)}
         for seed in self.seeds:
             self.add_landing(seed, seed.url)
 
@@ -57,7 +68,7 @@ class Scope:
         own, wanted, excluded = known
         if own != origin:
             url = own + path
-        if excluded is not None and path in excluded:
+        if excluded is not None and (path in excluded or ("#" in path and document_of(path) in excluded)):
             return url, Reason.EXCLUDED
         if wanted is not None and path not in wanted:
             return url, Reason.OUTSIDE_GLOB
@@ -69,7 +80,7 @@ class Scope:
 
     def named_for(self, origin: str, starting: bool) -> tuple[str, ...]:
         """The hosts whose naming by the user covers an origin. While `starting`, any origin may yet join the scope."""
-        if host_of(origin) in self._named_hosts:
+        if host_of(origin) in self.named_hosts:
             return (host_of(origin),)
         return () if isinstance(self._judge(origin), Reason) and not starting else self._start_hosts
 
@@ -96,14 +107,15 @@ class Scope:
         )
 
 
-def _seeds(start: str) -> list[Seed]:
+def _seeds(start: str, routes: bool) -> list[Seed]:
     if start.startswith(FOLDER_ORIGIN):
         return [Seed(f"{FOLDER_ORIGIN}/", "/**")]
-    url = crawl_key(start) or start
+    url = crawl_key(start, routes) or start
     origin, path = split_origin(url)
     if not is_glob(path):
         return [Seed(url)]
-    return [Seed(f"{origin}/", path), Seed(origin + folder_of(path), path)]
+    folder = origin + folder_of(path)
+    return [Seed(f"{origin}/", path), Seed(crawl_key(folder, routes) or folder, path)]
 
 
 def _exclusion(pattern: str) -> tuple[str, str]:

@@ -6,10 +6,12 @@ import os
 import socket
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from typing import NamedTuple
 
 import aiohttp
-from multidict import CIMultiDict
+from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
 from sitemill.fetcher.addresses import ANYWHERE, Permit
@@ -28,6 +30,14 @@ from sitemill_shared.urls import host_of
 
 _ACCEPT = "text/html,application/xhtml+xml,text/markdown;q=0.9,*/*;q=0.8"
 _HEADER_BYTES = 256 * 1024
+_FAILURES = (aiohttp.ClientError, OSError, BrokenBodyError, NoRoomError, ValueError)
+
+
+class Relayed(NamedTuple):
+    status: int
+    headers: CIMultiDictProxy[str]
+    body: bytes
+    """With its content encoding undone."""
 
 
 class HttpDriver:
@@ -46,7 +56,8 @@ class HttpDriver:
         for session in self._sessions.values():
             await session.close()
 
-    async def fetch(self, request: Fetch) -> Fetched | Answered:
+    async def fetch(self, request: Fetch, cookies: list[str] | None = None) -> Fetched | Answered:
+        """What the answer would set is added to `cookies`."""
         patience = limits.timeout_for(request.settings.timeout, request.attempt)
         try:
             with self._bodies.arriving() as arriving:
@@ -55,31 +66,57 @@ class HttpDriver:
                 if isinstance(response, Answered):
                     return response
                 latency = time.monotonic() - started
+                if cookies is not None:
+                    cookies += response.headers.getall("Set-Cookie", ())
                 await self._bodies.room()
                 return self._unpack(request, response, arriving, latency)
-        except (aiohttp.ClientError, OSError, BrokenBodyError, NoRoomError, ValueError) as error:
-            result, reason, detail = _diagnose(error, request, patience)
-            return request.answer(result, reason=reason, detail=detail.encode(errors="replace").decode())
+        except _FAILURES as error:
+            return _failure(error, request, patience)
+
+    async def relay(self, request: Fetch, method: str, headers: Mapping[str, str], body: bytes) -> Relayed | Answered:
+        """Makes a request that a page's script asked for. Any status is an answer."""
+        patience = limits.timeout_for(request.settings.timeout, request.attempt)
+        sent = CIMultiDict(headers)
+        sent.update(self._usual_headers(request.settings))
+        sent["Accept"] = CIMultiDict(headers).get("Accept", "*/*")
+        try:
+            with self._bodies.arriving() as arriving:
+                ask = await self._asker(request, patience)
+                async with ask(method, headers=sent, data=body or None) as response:
+                    while arriving.size <= limits.PAGE_BYTES and (chunk := await response.content.readany()):
+                        arriving.add(chunk)
+                if arriving.size > limits.PAGE_BYTES:
+                    return too_large(request, response.status)
+                content = inflate(arriving.take(), response.headers.get("Content-Encoding", ""), limits.PAGE_BYTES)
+        except _FAILURES as error:
+            return _failure(error, request, patience)
+        if len(content) > limits.PAGE_BYTES:
+            return too_large(request, response.status)
+        return Relayed(response.status, response.headers, content)
+
+    async def _asker(
+        self, request: Fetch, patience: float
+    ) -> Callable[..., AbstractAsyncContextManager[aiohttp.ClientResponse]]:
+        """The one way out to the network. It takes a method, headers and data."""
+        proxy = self._network.proxy_for(request.url)
+        session = await self._session_for(request, proxied=bool(proxy))
+        return functools.partial(
+            session.request,
+            url=URL(request.url, encoded=True),
+            allow_redirects=False,
+            proxy=proxy,
+            ssl=False if request.settings.insecure else self._network.tls or True,
+            timeout=_timeouts(patience),
+            middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
+        )
 
     async def _download(
         self, request: Fetch, patience: float, arriving: Arriving, started: float
     ) -> aiohttp.ClientResponse | Answered:
         """The response whose body is now in `arriving`, or the outcome if no body is wanted."""
-        settings = request.settings
-        proxy = self._network.proxy_for(request.url)
-        session = await self._session_for(request, proxied=bool(proxy))
-        async with (
-            asyncio.timeout(3 * patience) as deadline,
-            session.get(
-                URL(request.url, encoded=True),
-                headers=self._headers(settings, request.validators),
-                allow_redirects=False,
-                proxy=proxy,
-                ssl=False if settings.insecure else self._network.tls or True,
-                timeout=_timeouts(patience),
-                middlewares=(_ask_once,) if request.delay or request.kind is Kind.ROBOTS else None,
-            ) as response,
-        ):
+        headers = self._headers(request.settings, request.validators)
+        ask = await self._asker(request, patience)
+        async with asyncio.timeout(3 * patience) as deadline, ask("GET", headers=headers) as response:
             if not response.content.is_eof():
                 deadline.reschedule(asyncio.get_running_loop().time() + 3 * patience)
             return await _read(request, response, arriving, started) or response
@@ -192,6 +229,11 @@ async def _read(request: Fetch, response: aiohttp.ClientResponse, body: Arriving
 def _ends_with_connection(response: aiohttp.ClientResponse) -> bool:
     headers = response.headers
     return "Content-Length" not in headers and "Transfer-Encoding" not in headers and response.status != 204
+
+
+def _failure(error: Exception, request: Fetch, patience: float) -> Answered:
+    result, reason, detail = _diagnose(error, request, patience)
+    return request.answer(result, reason=reason, detail=detail.encode(errors="replace").decode())
 
 
 def _diagnose(error: Exception, request: Fetch, patience: float) -> tuple[Result, Reason, str]:

@@ -182,7 +182,7 @@ class Fetcher(Service):
             pace.fail(started, now, wait=answer.wait, refused=answer.outcome.http_status == 429)
         else:
             answered = isinstance(answer, Fetched) or answer.outcome.result is Result.UNCHANGED
-            typical = answered and request.kind is Kind.PAGE
+            typical = answered and request.kind is Kind.PAGE and not request.render  # which times the browser
             pace.succeed(started, load, request.settings.concurrency, now, typical=typical)
         if isinstance(answer, Answered) and answer.outcome.robots:
             asked = delay_in(parse_robots(answer.outcome.robots), product_token(request.settings.user_agent))

@@ -6,12 +6,13 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import ClassVar, Final
 
 from sitemill_shared import values
 from sitemill_shared.errors import OptionError, SitemillError
 from sitemill_shared.results import Result
+from sitemill_shared.urls import FOLDER_ORIGIN, public_url
 
 
 class HookError(SitemillError):
@@ -61,9 +62,9 @@ class PageMetadata(_Event):
     }
     title: str = ""
     description: str = ""
-    keywords: list[str] | tuple[str, ...] = ()
+    keywords: list[str] = field(default_factory=list)
     author: str = ""
-    links: list[str] | tuple[str, ...] = ()
+    links: list[str] = field(default_factory=list)
     """What the crawl may follow from this page."""
 
 
@@ -124,8 +125,13 @@ class Hooks:
         return any(getattr(self, name) is not None for name in NAMES)
 
 
-NAMES = tuple(field.name for field in fields(Hooks))
+NAMES = tuple(each.name for each in fields(Hooks))
 NO_HOOKS = Hooks()
+
+
+def hook_url(key: str, origin: str | None) -> str:
+    """The `url` of the three events around a fetch: the address that is asked, or a folder's page's public one."""
+    return public_url(key, origin) if key.startswith(f"{FOLDER_ORIGIN}/") else key
 
 
 def load_hooks(module: str, folder: str | None = None) -> Hooks:

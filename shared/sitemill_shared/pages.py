@@ -61,6 +61,12 @@ class Page(Record, frozen=True):
     unmatched: tuple[str, ...] = ()
     """The names of the selector options that matched nothing on it."""
     navigation: Navigation | None = None
+    titled_by_hook: bool = False
+    """No site name is cut from its title."""
+    described_by_hook: bool = False
+    """Its description stands, even if it is empty or other pages have the same."""
+    finished: bool = False
+    """Its text is as `on_content` left it in an earlier run, or in this one once that is planned."""
 
     @property
     def markdown(self) -> str:

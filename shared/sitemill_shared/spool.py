@@ -5,7 +5,7 @@ A segment is `_MAGIC`, a count, that many (digest, size) pairs, and then the rec
 
 import hashlib
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO
 
 from sitemill_shared.messages import Job
@@ -18,6 +18,11 @@ SLOT = struct.Struct(">16sI")
 
 def spool_prefix(job: Job) -> str:
     return f"spool/{job.id}/"
+
+
+def segment_length(sizes: Iterable[int]) -> int:
+    """Of a segment with records of these sizes."""
+    return _HEAD.size + sum(SLOT.size + size for size in sizes)
 
 
 def write_segment(state: Store, job: Job, records: Mapping[bytes, bytes]) -> str:

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 import sitemill
-from sitemill.discovery.journal import read_journal
+from sitemill_shared.journal import read_journal
 from sitemill_shared.runs import stored_jobs
 from sitemill_shared.store.folder import FolderStore
 from tests.support.answers import linked, page

@@ -8,11 +8,15 @@ from pathlib import Path
 import pytest
 
 import sitemill
+from sitemill_shared.hooks import NAMES
 from sitemill_shared.options import DECLARED
 
 ROOT = Path(__file__).parents[2]
 CALLS = """\
 import sitemill
+async def redact(event: sitemill.ContentEvent) -> None:
+    event.content = event.content.replace("a", "")
+    event.url = "b"  # wrong
 async def main() -> None:
     sitemill.crawl("a.test", depth="unlimited", on_progress=lambda now: print(now.done)).pages[0].content.upper()
     (await sitemill.acrawl(["a.test"], max_pages=3)).summary.site_name.upper()
@@ -21,13 +25,17 @@ async def main() -> None:
     sitemill.crawl("a.test", on_progress=lambda now: now.nothing)  # wrong
     await sitemill.acrawl("a.test", depth="deep")  # wrong
     sitemill.convert("<p>a", depth=3)  # wrong
+    sitemill.crawl("a.test", on_content=redact, on_url=lambda event: print(event.url.upper()))
+    sitemill.stream("a.test", on_content=redact, on_page=lambda event: event.metadata.links.clear()).pause()
+    sitemill.crawl("a.test", on_html=redact)  # wrong
+    sitemill.stream("a.test", on_done=lambda event: event.pages)  # wrong
     sitemill.scrape("a.test")  # wrong
 """
 
 
 @pytest.mark.parametrize("name", ["crawl", "acrawl"])
 def test_the_signature_shows_every_option(name):
-    assert list(inspect.signature(getattr(sitemill, name)).parameters) == [*DECLARED, "on_progress", "logger"]
+    assert list(inspect.signature(getattr(sitemill, name)).parameters) == [*DECLARED, *NAMES, "on_progress", "logger"]
 
 
 def test_converts_signature_shows_the_options_that_convert():
@@ -46,6 +54,8 @@ def test_acrawl_is_a_coroutine_function():
         (["a.test"], {"onProgress": print}, "did you mean 'on_progress'"),
         (["a.test"], {"on_progress": asyncio.sleep}, "plain function"),
         (["a.test"], {"logger": print}, "expected a logger"),
+        (["a.test"], {"on_url": "skip"}, "plain or async function"),
+        (["a.test"], {"onContent": print}, "did you mean 'on_content'"),
         (["a.test", "b.test"], {}, "as one list"),
         ([], {}, "urls"),
     ],

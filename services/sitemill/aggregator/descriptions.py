@@ -53,16 +53,19 @@ class Describer:
 
     def settle(self, page: Page, planned: PlannedPage) -> str:
         """The description. The plan is told only of one that the page's record does not hold."""
+        if page.described_by_hook:
+            planned.shared_description, planned.description = False, None if page.description else ""
+            return page.description
         terse = page.description.count(" ") < 2 and page.description.isascii() and page.description.islower()
         if page.description and not (planned.shared_description or terse or _is_empty(page.description, page)):
             return one_line(page.description)
         planned.shared_description = True
         cut = self._repeated and not page.exact and letters(page.lead[:60]) in self._repeated
         if cut or hash(page.lead) in self._shared_leads or _is_empty(page.lead, page):
-            planned.description = next(self._from_text(page), "")
+            planned.description = next(self.from_text(page), "")
         return description_of(page, planned)
 
-    def _from_text(self, page: Page) -> Iterator[str]:
+    def from_text(self, page: Page) -> Iterator[str]:
         """Another paragraph, or else what the page lists."""
         if self._repeats and not page.exact:
             text = cut_repeats(decompress(page.body), self._repeats)[0]

@@ -1,7 +1,7 @@
 """Reads a published job back, whichever artifacts it wrote."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from sitemill.aggregator.descriptions import description_of
 from sitemill.aggregator.local_links import LocalLinks, local_links
@@ -14,23 +14,26 @@ from sitemill_shared.messages import Job
 from sitemill_shared.packing import unpack_links
 from sitemill_shared.pages import Page
 from sitemill_shared.reasons import Status
+from sitemill_shared.results import Result
 from sitemill_shared.store import Site
-from sitemill_shared.urls import authority_of, public_url
+from sitemill_shared.urls import public_links, public_url
 
 
 @dataclass(frozen=True, slots=True)
 class PublishedPage:
     """One saved page. Its properties read the site's state on each access, and nothing that they read is held."""
 
-    url: str
-    title: str
-    path: str | None
-    """Within the output; None without the `markdown` artifact."""
-    depth: int
-    _planned: PlannedPage = field(repr=False, compare=False)
-    _plan: Plan = field(repr=False, compare=False)
-    _finder: Finder = field(repr=False, compare=False)
-    _links: LocalLinks | None = field(repr=False, compare=False)
+    _planned: PlannedPage
+    _plan: Plan
+    _read: Callable[[bytes], Page]
+    _links: LocalLinks | None = None
+    _owner: object = None
+    """Keeps the state, which may be a temporary folder, for as long as the page lives."""
+
+    def result(self, timestamp: float) -> Result:
+        page, plan = self._planned, self._plan
+        path = page.path if "markdown" in plan.artifacts else None
+        return Result(public_url(page.url, plan.origin), page.title, path, page.depth, timestamp, _page=self)
 
     @property
     def content(self) -> str:
@@ -54,33 +57,17 @@ class PublishedPage:
     @property
     def links(self) -> tuple[str, ...]:
         """Every http(s) link on the whole page; those to its own host are written as its `url` is."""
-        own = authority_of(self._planned.url)
-        links = unpack_links(self._page().links)
-        return tuple(public_url(link, self._plan.origin) if authority_of(link) == own else link for link in links)
+        return public_links(unpack_links(self._page().links), self._planned.url, self._plan.origin)
 
     def _page(self) -> Page:
-        return self._finder.page(self._planned.digest)
+        return self._read(self._planned.digest)
 
 
-def read_published(site: Site, job: Job) -> Sequence[PublishedPage]:
+def read_published(site: Site, job: Job, timestamp: float, owner: object) -> list[Result]:
     """The pages of the site's latest published job, in the order of llms.txt."""
     plan, pages = read_plan(site.state, job)
-    finder = Finder(site.state)
-    links = local_links(plan, pages)
-    with_files = "markdown" in plan.artifacts
-    return [
-        PublishedPage(
-            public_url(page.url, plan.origin),
-            page.title,
-            page.path if with_files else None,
-            page.depth,
-            page,
-            plan,
-            finder,
-            links,
-        )
-        for page in pages
-    ]
+    read, links = Finder(site.state).page, local_links(plan, pages)
+    return [PublishedPage(page, plan, read, links, owner).result(timestamp) for page in pages]
 
 
 def read_failures(site: Site) -> list[ManifestLine]:

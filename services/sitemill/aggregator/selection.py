@@ -15,7 +15,9 @@ from sitemill.aggregator import index
 from sitemill.aggregator.contents import arrange
 from sitemill.aggregator.descriptions import Describer, description_of, pattern_of
 from sitemill.aggregator.directory import Directory
+from sitemill.aggregator.editing import Editor
 from sitemill.aggregator.editions import Edition, find_editions
+from sitemill.aggregator.hooking import BlockingHooks, ask_on_done, rearrange
 from sitemill.aggregator.layout import Layout
 from sitemill.aggregator.names import BUNDLE, INDEX, assign_paths
 from sitemill.aggregator.parts import cut_bundle
@@ -55,6 +57,10 @@ class Listed:
     failures: list[Entry] = field(default_factory=list)
     """Those for which discovery had no earlier page."""
     amended: dict[str, Entry] = field(default_factory=dict)
+    left_out: set[str] = field(default_factory=set)
+    """The pages that `on_done` has dropped, and their duplicates."""
+    gone: set[str] = field(default_factory=set)
+    """The words that `on_content` has taken out of the whole site."""
 
     def __iter__(self) -> Iterator[PlannedPage]:
         return iter(self.pages)
@@ -68,6 +74,7 @@ class _Survey:
         self.descriptions, self.patterns, self.leads = array("q"), array("q"), array("q")
         self.trails = array("q")
         self.languages: list[str] = []
+        self.titled_by_hook: set[str] = set()
         self.site_names: Counter[str] = Counter()
         self.unmatched: Counter[str] = Counter()
         cutting = not options.keep_boilerplate and options.max_depth != 0
@@ -98,6 +105,8 @@ class _Survey:
         self.leads.append(hash(page.lead))
         self.languages.append(sys.intern(page.language))
         self.site_names[page.site_name] += 1
+        if page.titled_by_hook:
+            self.titled_by_hook.add(page.url)
         for name in page.unmatched:
             self.unmatched[name] += 1
 
@@ -159,7 +168,7 @@ def basis_of(options: Options, findings: Findings, listed: Listed, shelf: Shelf)
 
 
 def select(
-    job: Job, options: Options, findings: Findings, listed: Listed, shelf: Shelf
+    job: Job, options: Options, findings: Findings, listed: Listed, shelf: Shelf, hooks: BlockingHooks | None
 ) -> tuple[Plan, list[PlannedPage]]:
     """The plan as it would be for an empty output, and its pages in the order of llms.txt."""
     survey = _Survey(listed.pages, shelf, options)
@@ -184,15 +193,13 @@ def select(
     plan.redirects = listed.redirects if plan.local_links else {}
     plan.warnings += _warnings(survey, editions)
     names = {name for name, count in survey.site_names.items() if count > 1}
-    drop_site_name(pages, names | {plan.site_name, one_line(home.site_name), one_line(home.title)})
+    names |= {plan.site_name, one_line(home.site_name), one_line(home.title)}
+    drop_site_name([page for page in pages if page.url not in survey.titled_by_hook], names)
 
     directory = Directory(pages, listed.redirects | survey.duplicates, options.origin)
     nodes = [Node(page.title, page) for page in pages]
     for node, page in zip(nodes, pages, strict=True):
-        line = index.item(
-            page.title, index.page_link(plan, page, INDEX), describer.settle(shelf.page(page.digest), page)
-        )
-        node.tokens = estimate_tokens(line) + 1  # a section's own index may put "../" before the link
+        node.tokens = _line_tokens(plan, page, describer.settle(shelf.page(page.digest), page))
     _place_by_duplicate(nodes, moved, findings.host_folders)
     root, optional = arrange(nodes, main, editions, directory, shelf)
     del directory, nodes
@@ -201,6 +208,21 @@ def select(
             record = shelf.page(page.digest)
             page.title, page.heading, page.description = record.title, "", record.description
     pages = [page for branch in (root, *optional) for page in branch.pages()]
+    if hooks and hooks.caller.hooks.on_done:
+        listed.left_out = {page.url for page in pages}
+        if not (pages := ask_on_done(hooks, plan, pages, shelf)):
+            raise CrawlError("There is no page to save: on_done left none.")
+        listed.left_out -= {page.url for page in pages}
+        listed.left_out |= {url for url, twin in plan.duplicates.items() if twin in listed.left_out}
+        plan.duplicates = {url: twin for url, twin in plan.duplicates.items() if url not in listed.left_out}
+        root, optional = rearrange(root, optional, pages)
+    if hooks and hooks.caller.hooks.on_content:
+        tree, editor = [node for branch in (root, *optional) for node in branch.walk()], Editor(hooks, plan, shelf)
+        editor.edit(tree, home, bool(options.site_name), bool(options.description))
+        listed.gone = editor.gone
+        for node in tree:
+            if node.page and node.page.url in editor.changed:
+                node.tokens = _line_tokens(plan, node.page, shelf.page(node.page.digest).description)
     parts = []
     if options.max_bundle_tokens and BUNDLE in plan.artifacts:
         parts = cut_bundle(plan, pages, shelf, options.max_bundle_tokens)
@@ -210,6 +232,11 @@ def select(
         if layout.oversized:
             plan.warnings.append("--max-index-tokens is too low for an index of two links; some are over it.")
     return plan, pages
+
+
+def _line_tokens(plan: Plan, page: PlannedPage, description: str) -> int:
+    line = index.item(page.title, index.page_link(plan, page, INDEX), description)
+    return estimate_tokens(line) + 1  # a section's own index may put "../" before the link
 
 
 def _height(page: PlannedPage) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import contextvars
 import math
 import threading
 import time
@@ -11,12 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
+from sitemill.aggregator.hooking import BlockingHooks
 from sitemill.aggregator.publishing import End, conclude, discard
 from sitemill.aggregator.results import read_result
 from sitemill.aggregator.spool import SEGMENT_BYTES
 from sitemill_shared.board import Board
 from sitemill_shared.bus import Bus, Delivery, Service
 from sitemill_shared.errors import OutputError
+from sitemill_shared.hook_calls import HookCaller
 from sitemill_shared.limits import MIB
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import CrawlCancelled, CrawlFinished, Job, JobEnded, PageConverted, Topic
@@ -62,7 +65,9 @@ class Aggregator(Service):
         log: Log,
         on_step: Callable[[Job, str], None] = lambda job, step: None,
         on_result: Callable[[JobResult], None] = lambda result: None,
+        caller: HookCaller | None = None,
     ) -> None:
+        self._caller = caller
         self._bus = bus
         self._board = board
         self._log = log
@@ -175,7 +180,8 @@ class Aggregator(Service):
             await self._bus.confirm()
             # An end without publishing is quick, so it does not wait behind other sites' publications.
             threads = self._publishers if isinstance(open_job.end, CrawlFinished) else self._spoolers
-            result, ended = await loop.run_in_executor(threads, self._settle, open_job.end, self._stepper(job))
+            settle = partial(self._settle, open_job.end, self._stepper(job), self._blocking_hooks())
+            result, ended = await loop.run_in_executor(threads, settle)
         self._on_result(result)
         del self._open[job]
         self._ended[job] = ended
@@ -185,13 +191,15 @@ class Aggregator(Service):
         for done in open_job.awaiting_end:
             done()
 
-    def _settle(self, end: End, on_step: Callable[[str], None]) -> tuple[JobResult, JobEnded]:
+    def _settle(
+        self, end: End, on_step: Callable[[str], None], hooks: BlockingHooks | None
+    ) -> tuple[JobResult, JobEnded]:
         """Gives the job a result, unless it has one, and posts it."""
         job, site, log = end.job, self._board.site_of(end.job), self._log.bind(job=end.job.id, site=end.job.name)
         result, unposted = None, ""
         try:
             if not (result := self._board.result(job.id)):
-                result = self._result_of(end, on_step, log)
+                result = self._result_of(end, on_step, hooks, log)
                 on_step("result")
                 self._board.post_result(result)
             resumable = result.ending is Ending.UNWRITABLE and not self._bus.durable
@@ -203,9 +211,9 @@ class Aggregator(Service):
             log.debug("the store did not take the job's end", cause=str(error))
         return result, JobEnded(job, result.ending is Ending.PUBLISHED, unposted)
 
-    def _result_of(self, end: End, on_step: Callable[[str], None], log: Log) -> JobResult:
+    def _result_of(self, end: End, on_step: Callable[[str], None], hooks: BlockingHooks | None, log: Log) -> JobResult:
         try:
-            return conclude(self._board.site_of(end.job), end, on_step)
+            return conclude(self._board.site_of(end.job), end, on_step, hooks)
         except _Stopped:
             raise
         except Exception as error:
@@ -220,15 +228,30 @@ class Aggregator(Service):
 
         def on_step(step: str) -> None:
             nonlocal current
-            proof = asyncio.run_coroutine_threadsafe(self._bus.confirm(), loop) if self._bus.durable else None
-            while not self._stopping.is_set() and proof and not concurrent.futures.wait([proof], 0.1).done:
-                pass
-            if self._stopping.is_set():
-                if proof:
-                    proof.cancel()
-                raise _Stopped
+            self._wait_for(asyncio.run_coroutine_threadsafe(self._bus.confirm(), loop) if self._bus.durable else None)
             if step != current:
                 current = step
                 loop.call_soon_threadsafe(self._on_step, job, step)
 
         return on_step
+
+    def _blocking_hooks(self) -> BlockingHooks | None:
+        if not (caller := self._caller):
+            return None
+        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+
+        def call(name: str, event: object, url: str) -> None:
+            calling = context.run(asyncio.run_coroutine_threadsafe, caller.call(name, event, url), loop)
+            self._wait_for(calling)
+            calling.result()
+
+        return BlockingHooks(caller, call)
+
+    def _wait_for(self, work: concurrent.futures.Future[None] | None) -> None:
+        """Blocks the publishing thread for work on the loop, and ends it there if the service stops."""
+        while not self._stopping.is_set() and work and not concurrent.futures.wait([work], 0.1).done:
+            pass
+        if self._stopping.is_set():
+            if work:
+                work.cancel()
+            raise _Stopped

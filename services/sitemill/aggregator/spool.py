@@ -2,14 +2,16 @@
 
 import os
 import tempfile
-from collections.abc import Container, Iterable, Iterator
+import threading
+import weakref
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Self
 
 from sitemill_shared.errors import OutputError, StoreError
 from sitemill_shared.limits import MIB
 from sitemill_shared.messages import Job
-from sitemill_shared.pages import Page, decode_page
-from sitemill_shared.spool import SLOT, read_slots, segments, spool_prefix, write_segment
+from sitemill_shared.pages import Page, decode_page, encode_page
+from sitemill_shared.spool import read_slots, segment_length, segments, spool_prefix, write_segment
 from sitemill_shared.store import KeyAbsent, Store
 
 SEGMENT_BYTES = 4 * MIB
@@ -30,7 +32,24 @@ class Shelf:
         self._scratch = tempfile.SpooledTemporaryFile(16 * MIB)  # noqa: SIM115 (closed by __exit__)
         self._places: dict[bytes, int] = {}  # offset << 32 | size, which takes a third of a tuple's memory
         self._segments: dict[str, tuple[int, list[bytes]]] = {}
+        self._lent = False
+        self._seeking = threading.Lock()
         self._take(segments(state), wanted)
+
+    def hold(self, page: Page) -> bytes:
+        """Takes a record that is not to be spooled, and gives its digest."""
+        digest, record = encode_page(page)
+        try:
+            self._places[digest] = self._append(record) << 32 | len(record)
+        except OSError as error:
+            raise _no_room(error) from error
+        return digest
+
+    def lend(self) -> Callable[[bytes], Page]:
+        """`page`, for any thread and for as long as it is held."""
+        self._lent = True
+        weakref.finalize(self, self._scratch.close)
+        return self.page
 
     def add(self, job: Job, records: Iterable[tuple[bytes, bytes]]) -> None:
         """Spools more records, each with its digest."""
@@ -48,7 +67,7 @@ class Shelf:
         except BaseException as error:
             self._scratch.close()
             if isinstance(error, OSError):
-                raise StoreError(f"Cannot copy the pages to {tempfile.gettempdir()}: {error.strerror}.") from error
+                raise _no_room(error) from error
             raise
 
     def _copy(self, key: str, length: int, wanted: Container[bytes]) -> list[bytes]:
@@ -58,16 +77,22 @@ class Shelf:
                 return []
             first = live[0][1]
             file.seek(first)
-            shift = self._scratch.seek(0, os.SEEK_END) - first
-            self._scratch.write(file.read(live[-1][1] + live[-1][2] - first))
+            shift = self._append(file.read(live[-1][1] + live[-1][2] - first)) - first
         self._places.update((digest, (offset + shift) << 32 | size) for digest, offset, size in live)
         return [digest for digest, _, _ in live]
+
+    def _append(self, data: bytes) -> int:
+        with self._seeking:
+            offset = self._scratch.seek(0, os.SEEK_END)
+            self._scratch.write(data)
+        return offset
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._scratch.close()
+        if not self._lent:
+            self._scratch.close()
 
     def __contains__(self, digest: bytes) -> bool:
         return digest in self._places
@@ -77,14 +102,21 @@ class Shelf:
 
     def _record(self, digest: bytes) -> bytes:
         place = self._places[digest]
-        self._scratch.seek(place >> 32)
-        return self._scratch.read(place & 0xFFFFFFFF)
+        with self._seeking:
+            self._scratch.seek(place >> 32)
+            return self._scratch.read(place & 0xFFFFFFFF)
 
-    def compact(self, job: Job) -> None:
-        """Drops the segments that hold nothing of this shelf, and rewrites those that are mostly dead or too small."""
+    def compact(self, job: Job, only: Container[bytes] | None = None) -> None:
+        """Drops the segments that hold nothing of this shelf, and rewrites those that are mostly dead or too small.
+
+        With `only`, no record but those stays in any.
+        """
         sparse, small = [], []
         for key, (length, digests) in self._segments.items():
-            if 2 * sum(SLOT.size + (self._places[digest] & 0xFFFFFFFF) for digest in digests) < length:
+            if only is not None:
+                digests[:] = (digest for digest in digests if digest in only)
+            live = segment_length(self._places[digest] & 0xFFFFFFFF for digest in digests)
+            if not digests or live < (length / 2 if only is None else length):
                 sparse.append(key)
             elif length < SEGMENT_BYTES // 4 and not key.startswith(spool_prefix(job)):
                 small.append(key)
@@ -92,6 +124,10 @@ class Shelf:
         records = ((digest, self._record(digest)) for key in replaced for digest in self._segments[key][1])
         written = {write_segment(self._state, job, batch) for batch in _batches(records)}
         self._state.delete(key for key in replaced if key not in written)
+
+
+def _no_room(error: OSError) -> StoreError:
+    return StoreError(f"Cannot copy the pages to {tempfile.gettempdir()}: {error.strerror}.")
 
 
 def _batches(records: Iterable[tuple[bytes, bytes]]) -> Iterator[dict[bytes, bytes]]:

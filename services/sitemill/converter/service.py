@@ -1,6 +1,7 @@
 """The converter service: hands each fetched body to a worker, and sends on what it came to."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from sitemill.converter.pool import WorkerPool
@@ -27,11 +28,17 @@ class Converter(Service):
     def handle(self, delivery: Delivery) -> None:
         fetched = delivery.message
         assert isinstance(fetched, Fetched)
+        self._convert(fetched, delivery)
+        self._unanswered += 1
+
+    def _convert(self, fetched: Fetched, delivery: Delivery) -> None:
+        self._submit(fetched, partial(self._answer, fetched, delivery))
+
+    def _submit(self, fetched: Fetched, on_reply: Callable[[Reply], None]) -> None:
         request = fetched.request
         seconds = _SITEMAP_SECONDS if request.kind is Kind.SITEMAP else limits.CONVERSION_SECONDS
         task = Task(request.url, request.kind, fetched.media, fetched.charset, request.content, seconds)
-        self._pool.submit(task, fetched.body, partial(self._answer, fetched, delivery))
-        self._unanswered += 1
+        self._pool.submit(task, fetched.body, on_reply)
 
     async def run(self) -> None:
         try:
@@ -59,5 +66,8 @@ class Converter(Service):
             if reply.result is Result.FAILED:
                 self._log.debug("not converted", job=fetched.job.id, url=fetched.request.url, detail=reply.detail)
             self._bus.send(answered)
+        self._finish(delivery)
+
+    def _finish(self, delivery: Delivery) -> None:
         self._unanswered -= 1
         delivery.done()

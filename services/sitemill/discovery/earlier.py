@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from sitemill.discovery.journal import Recall, read_journal
+from sitemill.discovery.journal import Recall
+from sitemill_shared.journal import read_journal
 from sitemill_shared.messages import Failure, Kind, Outcome, Result, Validators
 from sitemill_shared.reasons import Reason
 from sitemill_shared.runs import Run, published_job, read_run

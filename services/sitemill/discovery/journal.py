@@ -1,39 +1,13 @@
-"""A job's final outcomes, stored as they come. They alone decide a crawl, so reading them back recovers it."""
+"""What a journal has told, ready to be looked up."""
 
-import os
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from sitemill_shared.ledger import run_key
 from sitemill_shared.limits import MIB
-from sitemill_shared.messages import Job, Kind, Outcome
-from sitemill_shared.packing import compress, decompress, zstd
-from sitemill_shared.store import Store
+from sitemill_shared.messages import Kind, Outcome
 
-_decode_segment = msgspec.msgpack.Decoder(list[Outcome]).decode
 _decode = msgspec.msgpack.Decoder(Outcome).decode
-
-
-def journal_prefix(job: Job) -> str:
-    return run_key(job, "journal-1/")
-
-
-def append_to_journal(state: Store, job: Job, outcomes: Sequence[Outcome]) -> None:
-    """Segments only add up, so one from an owner that has been replaced does no harm."""
-    name = f"{time.time_ns():020}-{os.urandom(4).hex()}"
-    state.write(journal_prefix(job) + name, compress(msgspec.msgpack.encode(outcomes)))
-
-
-def read_journal(state: Store, job: Job) -> Iterator[Outcome]:
-    """Oldest first. What a damaged segment held is simply fetched again."""
-    for key, _ in sorted(state.sizes(journal_prefix(job))):
-        try:
-            yield from _decode_segment(decompress(state.read(key) or b""))
-        except (ValueError, zstd.ZstdError):
-            continue
 
 
 class Recall:

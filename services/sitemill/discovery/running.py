@@ -12,13 +12,16 @@ from msgspec.structs import replace
 from sitemill.discovery.crawl import Crawl
 from sitemill.discovery.earlier import Earlier
 from sitemill.discovery.findings import findings_of, why_nothing_is_saved
-from sitemill.discovery.journal import Recall, append_to_journal, read_journal
+from sitemill.discovery.journal import Recall
+from sitemill.discovery.screening import Screen
 from sitemill_shared import limits
 from sitemill_shared.bus import Bus, Delivery, run_together
 from sitemill_shared.errors import CrawlError
+from sitemill_shared.hook_calls import HookCaller
+from sitemill_shared.journal import append_to_journal, read_journal
 from sitemill_shared.ledger import read_findings, write_ledger
 from sitemill_shared.logs import Log
-from sitemill_shared.messages import Answered, JobSubmitted, Outcome
+from sitemill_shared.messages import Answered, Fetch, JobSubmitted, Outcome
 from sitemill_shared.progress import Phase, Progress
 from sitemill_shared.runs import Run, read_run, write_run
 from sitemill_shared.spool import spooled_digests
@@ -44,7 +47,16 @@ class Reader(Protocol):
 class RunningCrawl:
     """Takes answers from its creation on, and holds each back from the bus until the journal has it."""
 
-    def __init__(self, submitted: JobSubmitted, bus: Bus, state: Store, log: Log, reader: Reader | None) -> None:
+    def __init__(
+        self,
+        submitted: JobSubmitted,
+        bus: Bus,
+        state: Store,
+        log: Log,
+        reader: Reader | None,
+        caller: HookCaller | None,
+    ) -> None:
+        self._caller = caller
         self._reader = reader
         self._submitted = submitted
         self._bus = bus
@@ -89,7 +101,11 @@ class RunningCrawl:
             await self._bus.caught_up()
             crawl = self._crawl = Crawl(self._submitted, earlier, known, self._early, self._log)
             self._early = []
-            await run_together(self._follow(crawl), self._journal_regularly(crawl))
+            if self._caller and self._caller.hooks.on_url:
+                following = self._follow_screened(crawl, self._caller)
+            else:
+                following = self._follow(crawl, self._bus.send)
+            await run_together(following, self._journal_regularly(crawl))
         if error := why_nothing_is_saved(crawl.scope, crawl.frontier):
             raise CrawlError(error)
         findings = findings_of(crawl.scope, crawl.frontier, crawl.sitemaps, started)
@@ -130,7 +146,19 @@ class RunningCrawl:
             if not outcome.failed and (spooled is None or not outcome.digest or outcome.digest in spooled):
                 known.add(outcome)
 
-    async def _follow(self, crawl: Crawl) -> None:
+    async def _follow_screened(self, crawl: Crawl, caller: HookCaller) -> None:
+        def skip(answered: Answered) -> None:
+            crawl.answer(answered, time.monotonic())
+            self._news.set()
+
+        async def follow() -> None:
+            await self._follow(crawl, screen.offer)
+            screen.close()
+
+        screen = Screen(caller, self._bus.send, skip)
+        await run_together(follow(), screen.run())
+
+    async def _follow(self, crawl: Crawl, send: Callable[[Fetch], None]) -> None:
         reader = self._reader
         if reader:
             reader.attach(self._news.set)
@@ -138,7 +166,7 @@ class RunningCrawl:
         while True:
             now = time.monotonic()
             for fetch in crawl.release(now, reader.room if reader else None):
-                self._bus.send(fetch)
+                send(fetch)
             if crawl.finished:
                 self._much_news.set()
                 return

@@ -7,11 +7,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sitemill.discovery.journal import journal_prefix
+from msgspec.structs import replace
+
 from sitemill.discovery.running import Reader, RunningCrawl
 from sitemill_shared.board import HEARTBEAT_SECONDS, Board, Report
 from sitemill_shared.bus import Bus, Delivery, Service, run_together
 from sitemill_shared.errors import OutputError, SitemillError
+from sitemill_shared.hook_calls import HookCaller
+from sitemill_shared.journal import journal_prefix
 from sitemill_shared.ledger import messages_prefix
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import (
@@ -62,6 +65,7 @@ class Discovery(Service):
         log: Log,
         check_output: Callable[[JobSubmitted], None] = lambda _: None,
         reader: Reader | None = None,
+        caller: HookCaller | None = None,
     ) -> None:
         """`check_output` blocks, and raises `OutputError` for a job that could never be published."""
         self._bus = bus
@@ -69,6 +73,7 @@ class Discovery(Service):
         self._log = log
         self._check_output = check_output
         self._reader = reader
+        self._caller = caller
         self._jobs: dict[Job, _OpenJob] = {}
         self._lines: dict[str, deque[_OpenJob]] = {}
         self._unstarted: asyncio.Queue[_OpenJob] = asyncio.Queue()
@@ -120,7 +125,10 @@ class Discovery(Service):
 
     def _open(self, submitted: JobSubmitted, partition: int) -> _OpenJob:
         log = self._log.bind(job=submitted.job.id, site=submitted.job.name)
-        crawl = RunningCrawl(submitted, self._bus, self._board.site_of(submitted.job).state, log, self._reader)
+        if self._caller:  # a gateway knows nothing of the operator's hooks
+            submitted = replace(submitted, custom=True)
+        state = self._board.site_of(submitted.job).state
+        crawl = RunningCrawl(submitted, self._bus, state, log, self._reader, self._caller)
         job = self._jobs[submitted.job] = _OpenJob(submitted, partition, crawl, log)
         line = self._lines.setdefault(job.job.name, deque())
         line.append(job)

@@ -9,7 +9,7 @@ from sitemill.converter.document import convert_document
 from sitemill_shared import values
 from sitemill_shared.errors import OptionError
 from sitemill_shared.messages import ContentSettings
-from sitemill_shared.options import Options
+from sitemill_shared.options import DECLARED, Options
 
 P = ParamSpec("P")
 
@@ -35,7 +35,7 @@ def convert_with(html: bytes | str, url: str | None, options: Options) -> str:
 
 def _convert_taking(settings: Callable[P, ContentSettings]) -> Convert[P]:
     """Makes `convert`, with the fields of the settings as its keywords."""
-    keywords = inspect.signature(settings).parameters
+    keywords = {name: each for name, each in inspect.signature(settings).parameters.items() if name in DECLARED}
 
     def convert(html: bytes | str, url: str | None = None, **options: Any) -> str:
         """Returns one page's Markdown. `url` is the page's address, which makes its relative links absolute.

@@ -7,10 +7,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sitemill.library.report import Report, Result
+from sitemill.library.report import Report
 from sitemill_shared.messages import Outcome, PageConverted
 from sitemill_shared.packing import unpack_links
 from sitemill_shared.pages import Page, decode_page
+from sitemill_shared.results import Result
 from sitemill_shared.urls import public_links, public_url
 
 BUFFER = 100

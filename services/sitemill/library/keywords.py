@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from sitemill_shared.errors import OptionError
+from sitemill_shared.hooks import NAMES, Hooks
 from sitemill_shared.logs import Log
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Progress
@@ -25,12 +26,13 @@ class Logger(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Keywords(Options):
-    on_progress: Callable[[Progress], None] | None = None
+class Keywords(Hooks, Options):
+    on_progress: Callable[[Progress], object] | None = None
     logger: Logger | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        Options.__post_init__(self)
+        Hooks.__post_init__(self)
         if not is_bucket(self.output):
             # The report reads from the output later, when the caller may be in another folder.
             object.__setattr__(self, "output", os.path.abspath(os.path.expanduser(self.output)))
@@ -38,6 +40,10 @@ class Keywords(Options):
             raise OptionError("on_progress", "expected a plain function that takes a sitemill.Progress")
         if self.logger is not None and not hasattr(self.logger, "log"):
             raise OptionError("logger", "expected a logger, such as logging.getLogger('sitemill')")
+
+    @property
+    def hooks(self) -> Hooks:
+        return Hooks(**{name: getattr(self, name) for name in NAMES})
 
     @property
     def log(self) -> Log:

@@ -9,13 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import astuple
 
 from sitemill.library.keywords import Keywords
-from sitemill.library.report import Report, Result, read_report
+from sitemill.library.report import Report, read_report
 from sitemill.runtime.engine import LocalCrawl
 from sitemill.runtime.many import SiteOutcome, crawl_sites
 from sitemill_shared.errors import CrawlError, SitemillError
 from sitemill_shared.options import Options
 from sitemill_shared.progress import Tally
 from sitemill_shared.reasons import Status
+from sitemill_shared.results import Result
 from sitemill_shared.site_list import read_site_list
 from sitemill_shared.summary import Size, Summary, Times
 
@@ -32,7 +33,7 @@ async def crawl_list(keywords: Keywords) -> Report:
     reporting = asyncio.create_task(report_regularly())
     try:
         outcomes = await crawl_sites(
-            keywords, sites, keywords.log, tell and tally.note, lambda name, _: tally.end(name)
+            keywords, sites, keywords.log, tell and tally.note, lambda name, _: tally.end(name), keywords.hooks
         )
     finally:
         reporting.cancel()

@@ -3,69 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from sitemill_shared.errors import SitemillError
 from sitemill_shared.manifest import ManifestLine
+from sitemill_shared.results import Result
 from sitemill_shared.summary import Summary
 
 if TYPE_CHECKING:  # the services are imported only once the workers have been started
     from sitemill.runtime.engine import LocalCrawl
-
-
-class _PageText(Protocol):
-    @property
-    def content(self) -> str: ...
-    @property
-    def description(self) -> str: ...
-    @property
-    def keywords(self) -> tuple[str, ...]: ...
-    @property
-    def author(self) -> str: ...
-    @property
-    def links(self) -> tuple[str, ...]: ...
-
-
-@dataclass(frozen=True)
-class Metadata:
-    title: str = ""
-    description: str = ""
-    keywords: tuple[str, ...] = ()
-    author: str = ""
-    links: tuple[str, ...] = ()
-    """Every http(s) link on the whole page, navigation included."""
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """A saved page or a failure. `content` and `metadata` are read from disk on each access, and never held."""
-
-    url: str
-    title: str
-    path: str | None
-    """The page's file within the output, if it has one."""
-    depth: int
-    timestamp: float
-    """When the crawl ended, in seconds since the epoch."""
-    error: str | None = None
-    _page: _PageText | None = field(default=None, repr=False, compare=False)
-    _crawl: "LocalCrawl | None" = field(default=None, repr=False, compare=False)
-    """Keeps the page's folder, which may be a temporary one, for as long as the result lives."""
-
-    @property
-    def success(self) -> bool:
-        return self.error is None
-
-    @property
-    def content(self) -> str:
-        """The page's Markdown without front matter; empty for a failure."""
-        return self._page.content if self._page else ""
-
-    @property
-    def metadata(self) -> Metadata:
-        if not (page := self._page):
-            return Metadata(self.title)
-        return Metadata(self.title, page.description, page.keywords, page.author, page.links)
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,11 +31,7 @@ class Report:
 def read_report(crawl: "LocalCrawl") -> Report:
     from sitemill.aggregator.published import read_published
 
-    ended = _ended(crawl)
-    pages = [
-        Result(page.url, page.title, page.path, page.depth, ended, _page=page, _crawl=crawl)
-        for page in read_published(crawl.site, crawl.job)
-    ]
+    pages = read_published(crawl.site, crawl.job, _ended(crawl), owner=crawl)
     return Report(pages, failures_of(crawl), crawl.summary)
 
 

@@ -7,12 +7,13 @@ import threading
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Self
 
+from sitemill.library.crawling import crawl_report, hooks_own_error
 from sitemill.library.feed import Feed
 from sitemill.library.keywords import Keywords, takes
-from sitemill.library.report import Report, Result, read_report
-from sitemill.runtime.local import crawl_locally
+from sitemill.library.report import Report
 from sitemill.runtime.loop import run
 from sitemill_shared.errors import OptionError, SitemillError
+from sitemill_shared.results import Result
 
 _UNFINISHED: set[Callable[[], None]] = set()
 
@@ -104,7 +105,7 @@ class Stream:
                 if result := self._feed.pop():
                     yield result
                 elif ended:
-                    return crawling.result()
+                    return hooks_own_error(crawling.result)
                 else:
                     news.wait()
         finally:
@@ -122,7 +123,7 @@ class Stream:
                 if result := self._feed.pop():
                     yield result
                 elif crawling.done():
-                    crawling.result()
+                    hooks_own_error(crawling.result)
                     return
                 else:
                     await news.wait()
@@ -136,12 +137,11 @@ class Stream:
         self._begun, self._feed.on_result = True, on_result
 
     async def _crawl(self) -> None:
-        loop, task, keywords = asyncio.get_running_loop(), asyncio.current_task(), self._keywords
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task
         self._cancel = lambda: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel())
         if not self._stopped:
-            ended = await crawl_locally(keywords, log=keywords.log, on_progress=keywords.on_progress, reader=self._feed)
-            self.report = await asyncio.to_thread(read_report, ended)
+            self.report = await crawl_report(self._keywords, self._feed)
             self._feed.complete(self.report)
 
 

@@ -15,8 +15,8 @@ from sitemill_shared.bus import Bus, Service
 from sitemill_shared.bus.kafka.broker import patiently
 from sitemill_shared.bus.kafka.group import Member
 from sitemill_shared.bus.kafka.outbox import KafkaOutbox
-from sitemill_shared.credentials import Headers, SealError
 from sitemill_shared.errors import OutputError
+from sitemill_shared.hook_calls import HookCaller
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import JobSubmitted, Topic
 from sitemill_shared.options import Options
@@ -32,6 +32,10 @@ class _Parts:
     settings: Settings
     board: StoredBoard
     log: Log
+
+    def hook_caller(self) -> HookCaller | None:
+        hooks = self.settings.hooks()
+        return HookCaller(hooks, self.log) if hooks else None
 
 
 _NewService = Callable[[Bus], Service]
@@ -49,27 +53,25 @@ def _discovery(parts: _Parts) -> _NewService:
         if not pending_job(site.state):  # a half-published output cannot be judged
             check_output(site, Options.from_mapping(submitted.options))
 
-    return lambda bus: Discovery(bus, parts.board, parts.log, check)
+    caller = parts.hook_caller()
+    return lambda bus: Discovery(bus, parts.board, parts.log, check, caller=caller)
 
 
 def _fetcher(parts: _Parts) -> _NewService:
-    from sitemill.fetcher.http import HttpDriver
-    from sitemill.fetcher.network import Network
     from sitemill.fetcher.service import Fetcher
+    from sitemill.runtime.drivers import cluster_driver
 
-    def without_key(sealed: bytes) -> Headers:
-        raise SealError("the fetcher has no SITEMILL_SECRET_KEY, which a job with headers needs")
-
-    network, seal = Network(allowed_networks=parts.settings.allowed_networks()), parts.settings.seal()
-    return lambda bus: Fetcher(bus, HttpDriver(network, seal.open if seal else without_key))
+    new_driver = cluster_driver(parts.settings)
+    return lambda bus: Fetcher(bus, new_driver())
 
 
 def _converter(parts: _Parts) -> _NewService:
     from sitemill.converter.pool import WorkerPool
-    from sitemill.converter.service import Converter
+    from sitemill.runtime.hooked import converter_for
 
     size = parts.settings.workers() or min(usable_cores(), 4)  # one Kafka consumer cannot feed more
-    return lambda bus: Converter(bus, WorkerPool(size), parts.log)
+    caller = parts.hook_caller()
+    return lambda bus: converter_for(bus, WorkerPool(size), parts.log, caller)
 
 
 def _aggregator(parts: _Parts) -> _NewService:
@@ -79,7 +81,8 @@ def _aggregator(parts: _Parts) -> _NewService:
     def log_result(result: JobResult) -> None:
         parts.log.info("job ended", job=result.job.id, site=result.job.name, ending=result.ending, cause=result.error)
 
-    return lambda bus: Aggregator(bus, parts.board, parts.log, on_result=log_result)
+    caller = parts.hook_caller()
+    return lambda bus: Aggregator(bus, parts.board, parts.log, on_result=log_result, caller=caller)
 
 
 _CONSUMERS = {

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, Self
@@ -11,16 +10,19 @@ from msgspec.structs import replace
 
 from sitemill.aggregator.service import Aggregator
 from sitemill.converter.pool import WorkerPool
-from sitemill.converter.service import Converter
 from sitemill.discovery.running import Reader
 from sitemill.discovery.service import Discovery
-from sitemill.fetcher.service import Driver, Fetcher
+from sitemill.fetcher.service import Fetcher
+from sitemill.runtime.drivers import local_driver
+from sitemill.runtime.hooked import converter_for
 from sitemill.runtime.resuming import forget_run, job_to_run
 from sitemill.runtime.workspace import Workspace
 from sitemill_shared.board import Board
 from sitemill_shared.bus.memory import MemoryBus
-from sitemill_shared.credentials import pack_credentials, unpack_credentials
+from sitemill_shared.credentials import pack_credentials
 from sitemill_shared.errors import CrawlError, OutputError, StoreError
+from sitemill_shared.hook_calls import HookCaller
+from sitemill_shared.hooks import Hooks
 from sitemill_shared.jobs import job_options, new_job
 from sitemill_shared.logs import Log
 from sitemill_shared.messages import Job, JobSubmitted, Message, PageConverted
@@ -32,7 +34,7 @@ from sitemill_shared.summary import JobResult, Summary
 
 _PROGRESS_SECONDS = 0.1
 
-OnProgress = Callable[[Progress], None]
+OnProgress = Callable[[Progress], object]
 
 
 class PageReader(Reader, Protocol):
@@ -62,20 +64,21 @@ class _Crawl:
 class Engine:
     """Serves within its block. `options` say how to reach the sites; each crawl brings its own for all the rest."""
 
-    def __init__(self, options: Options, pool: WorkerPool, log: Log, reader: PageReader | None = None) -> None:
+    def __init__(self, options: Options, pool: WorkerPool, log: Log, hooks: Hooks, reader: PageReader | None) -> None:
         self._log = log
         self._reader = reader
-        self._custom = options.renderer_class is not None or reader is not None
+        self._caller = caller = HookCaller(hooks, log, halting=True) if hooks else None
+        self._custom = bool(options.renderer_class or reader or caller)
         self._crawls: dict[Job, _Crawl] = {}
         self._sites: dict[Job, Site] = {}
         self._bus = bus = MemoryBus(self._show_reader if reader else None)
         board = Board(self._sites.__getitem__)
-        self._discovery = Discovery(bus, board, log, reader=reader)
+        self._discovery = Discovery(bus, board, log, reader=reader, caller=caller)
         self._services = (
             self._discovery,
-            Fetcher(bus, _driver_for(options, pool)),
-            Converter(bus, pool, log),
-            Aggregator(bus, board, log, self._on_step, self._on_result),
+            Fetcher(bus, local_driver(options, pool.backlog)),
+            converter_for(bus, pool, log, caller),
+            Aggregator(bus, board, log, self._on_step, self._on_result, caller),
         )
 
     async def __aenter__(self) -> Self:
@@ -104,17 +107,23 @@ class Engine:
                 result = await self._follow(replace(submitted, job=job))
             except BaseException:
                 await self._stop()
-                if self._custom:  # it could never be resumed
-                    with contextlib.suppress(OutputError):
-                        await workspace.in_thread(lambda: forget_run(workspace.site, job))
+                if self._custom:
+                    await self._forget(workspace, job)
                 raise
             finally:
                 del self._crawls[job]
+            if self._custom and result.ending is Ending.UNWRITABLE:
+                await self._forget(workspace, job)
         if result.summary is None:
-            if result.ending is Ending.UNWRITABLE and not options.folder:
+            if result.ending is Ending.UNWRITABLE and not (options.folder or self._custom):
                 raise StoreError(f"{result.error} Once that is mended, the same command goes on where it stopped.")
             raise (CrawlError if result.ending is Ending.FAILED else OutputError)(result.error)
         return LocalCrawl(result.summary, job, workspace)
+
+    async def _forget(self, workspace: Workspace, job: Job) -> None:
+        """For a run that could never be resumed."""
+        with contextlib.suppress(OutputError):
+            await workspace.in_thread(lambda: forget_run(workspace.site, job))
 
     async def _follow(self, submitted: JobSubmitted) -> JobResult:
         crawl = self._crawls[submitted.job]
@@ -124,6 +133,8 @@ class Engine:
             self._report(submitted.job)
             crawl.workspace.check()
             await asyncio.wait(either, timeout=_PROGRESS_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            if self._caller and self._caller.failure:
+                raise self._caller.failure
             if self._serving.done():
                 self._serving.result()
         self._report(submitted.job, phase=Phase.DONE, step="")
@@ -157,15 +168,3 @@ class Engine:
     def _show_reader(self, message: Message) -> None:
         if self._reader and isinstance(message, PageConverted):
             self._reader.hold(message)
-
-
-def _driver_for(options: Options, pool: WorkerPool) -> Driver:
-    if options.folder:
-        from sitemill.fetcher.folder import FolderDriver
-
-        return FolderDriver(options.folder)
-    from sitemill.fetcher.http import HttpDriver
-    from sitemill.fetcher.network import Network
-
-    ca_bundle = os.fspath(options.ca_bundle) if options.ca_bundle else None
-    return HttpDriver(Network(options.proxy, ca_bundle), unpack_credentials, pool.backlog)

@@ -31,7 +31,7 @@ async def running_engine(
             from sitemill.runtime.engine import Engine
 
             check_selectors(options)
-            return Engine(options, pool, log, reader)
+            return Engine(options, pool, log, hooks, reader)
 
         async with await asyncio.to_thread(load) as engine:  # the imports would hold up the caller's loop
             yield engine

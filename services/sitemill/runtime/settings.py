@@ -1,6 +1,7 @@
 """A cluster service's settings, read from the environment."""
 
 import ipaddress
+import os
 import ssl
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -8,7 +9,8 @@ from typing import TypeVar
 from sitemill_shared import values
 from sitemill_shared.bus.kafka.broker import Broker
 from sitemill_shared.credentials import Seal
-from sitemill_shared.errors import SitemillError
+from sitemill_shared.errors import OptionError, SitemillError
+from sitemill_shared.hooks import Hooks, load_hooks
 
 T = TypeVar("T")
 
@@ -50,6 +52,9 @@ class Settings:
 
     def workers(self) -> int | None:
         return self._optional("WORKERS", values.whole(1))
+
+    def hooks(self) -> Hooks | None:
+        return self._optional("HOOKS", _hooks)
 
     def log_level(self) -> str:
         levels = values.choice("debug", "info", "warning", "error")
@@ -104,6 +109,13 @@ def _topic_prefix(given: str) -> str:
 
 def _networks(given: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
     return [ipaddress.ip_network(network, strict=False) for network in given.replace(",", " ").split()]
+
+
+def _hooks(module: str) -> Hooks:
+    try:
+        return load_hooks(module, os.getcwd())
+    except OptionError as error:
+        raise ValueError(error.problem) from None
 
 
 def _switch(given: str) -> bool:

@@ -191,7 +191,7 @@ class Options:
         for name in ("urls", "sitemap"):
             cleaned = []
             for url in getattr(self, name):
-                if not os.path.isabs(url) and "@" in url.split("/")[2]:
+                if not os.path.isabs(url) and values.has_password(url):
                     scheme, _, rest = url.partition("://")
                     userinfo, _, rest = rest.partition("@")
                     user, _, password = userinfo.partition(":")

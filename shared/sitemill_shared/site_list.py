@@ -6,9 +6,6 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
-
-from bs4 import UnicodeDammit
 
 from sitemill_shared import values
 from sitemill_shared.errors import OptionError
@@ -29,15 +26,15 @@ def read_site_list(options: Options) -> dict[str, Options]:
     """Each site's own options by its name, in the file's order. Raises `OptionError` if any row is bad."""
     path = os.fspath(options.sites or "")
     try:
-        text = UnicodeDammit(Path(path).read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    except OSError as error:
-        raise OptionError("sites", f"cannot read {path!r}: {error.strerror}") from None
+        text = values.file_text(path)
+    except ValueError as error:
+        raise OptionError("sites", str(error)) from None
     if "\0" in text:
         raise OptionError("sites", f"{path} is not text; save a spreadsheet as CSV")
     sites: dict[str, Options] = {}
     lines: dict[str, int] = {}
     problems = []
-    for line, url, given_name in _rows(list(io.StringIO(text, newline=None)), path):
+    for line, url, given_name in _rows(list(io.StringIO(text)), path):
         try:
             name, site = _site(url, given_name, options)
             if lines.setdefault(name, line) != line:
@@ -95,7 +92,8 @@ def _site(written: str, name: str, options: Options) -> tuple[str, Options]:
         raise ValueError("its URL is missing")
     if not _LIKE_A_URL.fullmatch(written) or not _HOST.fullmatch(host_of(url := values.web_address(written))):
         raise ValueError("expected a URL; a table needs a header with a column named url")
-    site = dataclasses.replace(options, urls=url, sites=None, site_name=None, description=None)
+    auth = None if values.has_password(url) else options.auth
+    site = dataclasses.replace(options, urls=url, auth=auth, sites=None, site_name=None, description=None)
     name = read_name(name) if name else default_name(site)
     if name == "llms.txt":
         raise ValueError("llms.txt is the name of the index that lists the sites")

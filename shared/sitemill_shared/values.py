@@ -19,15 +19,20 @@ def nearest(word: str, known: Iterable[str]) -> str:
     return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
 
 
+def _shown(value: object) -> str:
+    """A list or a table in the wrong place may hold a secret."""
+    return "a table" if isinstance(value, Mapping) else "a list" if isinstance(value, list | tuple) else repr(value)
+
+
 def switch(value: object) -> bool:
     if not isinstance(value, bool):
-        raise ValueError(f"expected true or false, got {value!r}")
+        raise ValueError(f"expected true or false, got {_shown(value)}")
     return value
 
 
 def text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"expected some text, got {value!r}")
+        raise ValueError(f"expected some text, got {_shown(value)}")
     return value.strip()
 
 
@@ -42,10 +47,22 @@ def existing_file(value: object) -> str:
     return name
 
 
+def file_text(name: str) -> str:
+    """A file as any editor or spreadsheet saves it, with its lines ended by line feeds."""
+    from bs4 import UnicodeDammit  # not needed for --help
+
+    try:
+        with open(os.path.expanduser(name), "rb") as file:
+            decoded = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    except OSError as error:
+        raise ValueError(f"cannot read {name!r}: {error.strerror}") from None
+    return re.sub(r"\r\n?", "\n", decoded or "")
+
+
 def whole(least: int) -> Reader[int]:
     def read(value: object) -> int:
         if not re.fullmatch(r"[0-9]{1,15}", str(value).strip()) or int(str(value)) < least:
-            raise ValueError(f"expected a whole number, {least} or more, got {value!r}")
+            raise ValueError(f"expected a whole number, {least} or more, got {_shown(value)}")
         return int(str(value))
 
     return read
@@ -58,7 +75,7 @@ def number(expected: str, fits: Callable[[float], bool]) -> Reader[float]:
         except ValueError:
             parsed = math.nan
         if not math.isfinite(parsed) or not fits(parsed):
-            raise ValueError(f"expected {expected}, got {value!r}")
+            raise ValueError(f"expected {expected}, got {_shown(value)}")
         return parsed
 
     return read
@@ -68,14 +85,14 @@ def depth(value: object) -> int | str:
     try:
         return "unlimited" if value == "unlimited" else whole(0)(value)
     except ValueError:
-        raise ValueError(f"expected a whole number or 'unlimited', got {value!r}") from None
+        raise ValueError(f"expected a whole number or 'unlimited', got {_shown(value)}") from None
 
 
 def choice(*allowed: str) -> Reader[str]:
     def read(value: object) -> str:
         if value not in allowed:
             guess = nearest(str(value), allowed)
-            raise ValueError(f"{value!r} is not one of {', '.join(allowed)}; did you mean {guess!r}?")
+            raise ValueError(f"{_shown(value)} is not one of {', '.join(allowed)}; did you mean {guess!r}?")
         return str(value)
 
     return read
@@ -87,7 +104,8 @@ def renderer(value: object) -> str:
         return choice("turbohtml", "markdownify")(value)
     base = getattr(sys.modules.get("markdownify"), "MarkdownConverter", ())
     if not (isinstance(value, type) and issubclass(value, base)):
-        raise ValueError(f"expected 'turbohtml', 'markdownify' or a subclass of MarkdownConverter, got {value!r}")
+        expected = "'turbohtml', 'markdownify' or a subclass of MarkdownConverter"
+        raise ValueError(f"expected {expected}, got {_shown(value)}")
     return "markdownify"
 
 
@@ -129,7 +147,7 @@ def headers(value: object) -> tuple[str, ...]:
 
 
 def user_and_password(value: object) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         value = ":".join(map(str, value))
     if not isinstance(value, str) or ":" not in value:
         raise ValueError("expected USER:PASS")
@@ -139,7 +157,17 @@ def user_and_password(value: object) -> str:
 def web_address(value: object) -> str:
     from sitemill_shared.urls import read_address  # not needed for --help
 
-    return read_address(text(value))
+    try:
+        return read_address(text(value))
+    except ValueError:
+        if isinstance(value, str) and re.search(r"[/?#].*@", value.split("://", 1)[-1]):
+            raise ValueError("not a valid URL; in a password, write / as %2F, ? as %3F and # as %23") from None
+        raise
+
+
+def has_password(url: str) -> bool:
+    """Whether a URL, with or without its scheme, has `user:pass@`."""
+    return "@" in url.split("://", 1)[-1].partition("/")[0]
 
 
 def origin(value: object) -> str:
@@ -151,8 +179,8 @@ def origin(value: object) -> str:
 
 
 def proxy(value: object) -> str:
-    address = text(value)
     try:
+        address = text(value)
         return web_address(address if "://" in address else f"http://{address}")
     except ValueError:
         raise ValueError("expected an http or https proxy, such as http://proxy.example:3128") from None

@@ -4,10 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+from sitemill.cli.config import add_config, read_config
 from sitemill.cli.exits import Exit
 from sitemill.cli.flags import add_options, read_options
 from sitemill.cli.parser import Parser, UsageError
-from sitemill.cli.terminal import write_data
+from sitemill.cli.terminal import write_data, write_error
+from sitemill_shared.options import DECLARED
+
+_TAKEN = [name for name, declared in DECLARED.items() if declared.converts]
 
 
 def declare(parser: Parser) -> None:
@@ -15,14 +19,19 @@ def declare(parser: Parser) -> None:
     page = parser.add_argument_group("Page")
     page.add_argument("file", metavar="FILE", help="The HTML file, or '-' for standard input.")
     page.add_argument("-u", "--url", metavar="URL", help="The page's address, which makes its relative links absolute.")
-    add_options(parser, lambda declared: declared.converts)
+    add_options(parser, _TAKEN)
+    add_config(parser)
 
 
 def run(given: argparse.Namespace) -> Exit:
     from sitemill.library.converting import convert_with
 
-    options = read_options(given)
-    write_data(convert_with(_read(given.file), given.url, options).encode())
+    config = read_config(given, _TAKEN)
+    with config.applied(given) as given:
+        if config.hooks:
+            write_error(f"{config.path}: hooks run in a crawl, and not in convert")
+        options = read_options(given)
+        write_data(convert_with(_read(given.file), given.url, options).encode())
     return Exit.DONE
 
 

@@ -1,18 +1,18 @@
 """Turns the declared options into flags, and parsed flags back into options."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Collection
 from typing import Any
 
 from sitemill.cli.parser import Parser
-from sitemill_shared.options import DECLARED, DEFAULTS, Declaration, Options, flag_of
+from sitemill_shared.options import DECLARED, DEFAULTS, Options, flag_of
 
 CLUSTER_SETTINGS = "SITEMILL_GATEWAY holds the gateway's address, and SITEMILL_TOKEN its token.\n"
 
 
-def add_options(parser: Parser, wanted: Callable[[Declaration], bool] = lambda declared: True) -> None:
+def add_options(parser: Parser, wanted: Collection[str] = DECLARED) -> None:
     """A flag that is not given leaves no attribute, so that a default never hides a value from elsewhere."""
-    chosen = {name: declared for name, declared in DECLARED.items() if wanted(declared)}
+    chosen = {name: declared for name, declared in DECLARED.items() if name in wanted}
     titles = dict.fromkeys(declared.group for declared in chosen.values())
     groups = {title: parser.add_argument_group(title) for title in titles}
     for name, declared in chosen.items():
@@ -31,7 +31,7 @@ def add_reporting(
     for flags, meaning in {
         ("--json",): json,
         ("-v", "--verbose"): "Log each retry and failure." if verbose else "",
-        ("-q", "--silent"): "Print only errors, and the JSON of --json.",
+        ("-q", "--silent", "--quiet"): "Print only errors, and the JSON of --json.",
     }.items():
         if meaning:
             parser.general.add_argument(*flags, action=argparse.BooleanOptionalAction, help=meaning)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from sitemill.cli.exits import Exit
 from sitemill.cli.parser import VERSION, Parser, UsageError, unknown_flag
-from sitemill.cli.terminal import prepare_streams, write_error, write_text
+from sitemill.cli.terminal import can_ask, prepare_streams, printable, write_error, write_text
 from sitemill_shared.errors import OptionError, SitemillError
 from sitemill_shared.options import flag_of
 from sitemill_shared.values import nearest
@@ -24,6 +24,7 @@ COMMANDS = {
     "pull": "Download a site's artifacts from a cluster.",
 }
 """Each is a module of this package, with `declare(parser)` and `run(given) -> Exit`."""
+_OWN_MODULE = re.compile(r"(sitemill|sitemill_shared|importlib|asyncio|concurrent)\b")
 
 
 def main() -> int:
@@ -41,7 +42,7 @@ def main() -> int:
     except Exception as error:
         if sys.flags.dev_mode and not isinstance(error, SitemillError):
             raise
-        write_error(_explain(error))
+        _report(error)
         return Exit.NOTHING_WRITTEN
     finally:
         _ignore_interrupts()
@@ -56,6 +57,10 @@ def parser_for(command: str) -> Parser:
 
 def _dispatch(words: Sequence[str]) -> Exit:
     match words:
+        case [] if can_ask():
+            from sitemill.cli import crawl
+
+            return crawl.run(parser_for("crawl").read([]), always_ask=True)
         case []:
             write_text(sys.stderr, _overview())
             return Exit.NOTHING_WRITTEN
@@ -80,6 +85,7 @@ def _overview() -> str:
         "Turn websites into llms.txt, llms-full.txt and one Markdown file a page.\n\n"
         f"Commands:\n{commands}\n"
         "For example:\n  sitemill crawl https://example.com/docs/ -o output\n\n"
+        "On a terminal, 'sitemill' alone asks what to crawl.\n"
         "'sitemill COMMAND --help' lists a command's options, and 'sitemill --version'\nshows the version.\n"
     )
 
@@ -94,9 +100,28 @@ def _unknown_command(words: Sequence[str]) -> UsageError:
     return UsageError(f"the command comes first; did you mean 'sitemill {command} ...'?")
 
 
-def _explain(error: BaseException) -> str:
+def _report(error: BaseException) -> None:
+    from sitemill_shared.hooks import HookError  # not needed for --help
+
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, HookError) and error.__cause__:
+        _write_traceback(error.__cause__)
+    write_error(_explain(error))
+
+
+def _write_traceback(error: BaseException) -> None:
+    """Starts at the user's own code. The message may quote a page, so it is shown as text."""
+    import traceback
+
+    step = error.__traceback__
+    while step and _OWN_MODULE.match(step.tb_frame.f_globals.get("__name__", "")):
+        step = step.tb_next
+    lines = "".join(traceback.format_exception(type(error), error, step)).rstrip().split("\n")
+    write_text(sys.stderr, "".join(f"{printable(line)}\n" for line in lines))
+
+
+def _explain(error: BaseException) -> str:
     if isinstance(error, OptionError):
         return f"{flag_of(error.option)}: {error.problem}"
     if isinstance(error, SitemillError):

@@ -3,13 +3,14 @@
 import argparse
 import logging
 import sys
+import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from sitemill.cli.exits import Exit
 from sitemill.cli.reporter import Reporter
 from sitemill.cli.summary import shortfall
-from sitemill.cli.terminal import printable, write_error, write_json, write_text
+from sitemill.cli.terminal import printable, terminal_width, write_error, write_json, write_text
 from sitemill.cli.units import count, duration
 from sitemill_shared.progress import Tally
 from sitemill_shared.reasons import Status
@@ -18,7 +19,7 @@ from sitemill_shared.summary import Change, Summary
 if TYPE_CHECKING:
     from sitemill.cli.live import LiveProgress
 
-_NAME_WIDTH = 32
+_NAME_WIDTH = 28
 
 
 class SitesReporter(Reporter):
@@ -33,7 +34,13 @@ class SitesReporter(Reporter):
         self._outcomes[name] = outcome
         self.tally.end(name)
         if self._level <= logging.INFO or isinstance(outcome, str) or not outcome.complete:
-            self._write_line(f"{name:<{self._width}}  {printable(_wording(outcome))}")
+            line = f"{name:<{self._width}}  {printable(_wording(outcome))}"
+            if columns := terminal_width(sys.stderr):
+                hanging = " " * (self._width + 2)
+                line = textwrap.fill(
+                    line, columns, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+                )
+            self._write_line(line)
 
     def conclude_all(self, location: str) -> Exit:
         summaries = [outcome for outcome in self._outcomes.values() if isinstance(outcome, Summary)]

@@ -23,7 +23,7 @@ shared/sitemill_shared/options.py. -->
 - An unknown flag or a bad value is refused before any request.
 - Markdown and JSON go to standard output; logs, progress, the summary and errors go to standard error.
   `NO_COLOR` turns colour off.
-- The Keyword column gives the option's name in the [library](../README.md#library).
+- The Keyword column gives the option's name in the [library](library.md) and in [sitemill.toml](config.md).
 """
 _LITERAL = re.compile(r"(?<!\w)'([^']+)'(?!\w)|(--[a-z][a-z-]*)")
 

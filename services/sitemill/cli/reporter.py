@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import logging
-import shutil
 import sys
 import threading
 import time
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from sitemill.cli.exits import Exit
 from sitemill.cli.log_lines import LibraryLogs, log_line
 from sitemill.cli.summary import Failure, describe, shortfall
-from sitemill.cli.terminal import has_colour, is_terminal, write_error, write_json, write_text
+from sitemill.cli.terminal import has_colour, is_terminal, terminal_width, write_error, write_json, write_text
 from sitemill_shared.logs import Log
 from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.progress import Phase, Progress
@@ -72,7 +71,7 @@ class Reporter:
         if self._json:
             write_json(summary)
         elif not self._silent:
-            width = shutil.get_terminal_size().columns if is_terminal(sys.stderr) else None
+            width = terminal_width(sys.stderr)
             write_text(sys.stderr, describe(summary, location, failures, width=width, colour=has_colour(sys.stderr)))
         if summary.complete:
             return Exit.DONE

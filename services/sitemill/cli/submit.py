@@ -3,10 +3,11 @@
 import argparse
 from typing import Any
 
+from sitemill.cli.config import REPORTING, add_config, read_config
 from sitemill.cli.exits import Exit
 from sitemill.cli.flags import CLUSTER_SETTINGS, add_options, add_reporting, add_wait, read_options
 from sitemill.cli.parser import Parser, UsageError
-from sitemill.cli.terminal import write_data, write_json
+from sitemill.cli.terminal import write_data, write_error, write_json
 from sitemill_shared.errors import OptionError
 from sitemill_shared.options import DECLARED, Options
 
@@ -15,6 +16,7 @@ Examples:
   sitemill submit example.com
   sitemill submit 'example.com/docs/**' --name example-docs --wait
 """
+_TAKEN = [name for name, declared in DECLARED.items() if not declared.local or name == "sites"]
 
 
 def declare(parser: Parser) -> None:
@@ -24,13 +26,22 @@ def declare(parser: Parser) -> None:
     job = parser.add_argument_group("Job")
     job.add_argument("--name", metavar="NAME", help="What the site is published as. Default: its host.")
     add_wait(job)
-    add_options(parser, lambda declared: not declared.local or declared is DECLARED["sites"])
+    add_options(parser, _TAKEN)
     (urls,) = (action for action in parser.sections()["Sources"] if action.dest == "urls")
     urls.help = "Start URL or glob. No scheme means https. Repeatable."
+    add_config(parser)
     add_reporting(parser, json="Print the job as JSON; with --wait, the summary.")
 
 
 def run(given: argparse.Namespace) -> Exit:
+    config = read_config(given, [*_TAKEN, *REPORTING])
+    with config.applied(given) as given:
+        if config.hooks:
+            write_error(f"{config.path}: hooks are not sent; a cluster runs only those that its operator has set")
+        return _submit(given)
+
+
+def _submit(given: argparse.Namespace) -> Exit:
     options = read_options(given)
     if not (options.starts or options.sites):
         raise UsageError("a URL is needed. Usage: sitemill submit URL... [options]; see 'sitemill submit --help'")

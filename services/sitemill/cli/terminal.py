@@ -34,6 +34,15 @@ def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
+def terminal_width(stream: TextIO) -> int | None:
+    """Where to wrap what is written to the stream; None if it is not a terminal."""
+    return (os.get_terminal_size(stream.fileno()).columns or None) if is_terminal(stream) else None
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and is_terminal(sys.stderr)
+
+
 def has_colour(stream: TextIO) -> bool:
     return is_terminal(stream) and not os.environ.get("NO_COLOR")
 

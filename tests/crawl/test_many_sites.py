@@ -1,5 +1,6 @@
 """`--sites`: each site is a crawl of its own."""
 
+import base64
 import json
 import threading
 
@@ -8,7 +9,7 @@ from llms_txt import parse_llms_file
 
 import sitemill
 from sitemill_shared.store.s3 import S3Store
-from tests.support.answers import Answer, linked, page
+from tests.support.answers import Answer, linked, page, redirect
 from tests.support.cluster import wait_until
 
 
@@ -57,6 +58,19 @@ def test_no_sites_password_or_cookie_reaches_another(web, crawl, listing):
     crawl.command("--sites", listing(own=own.url().replace("//", "//ann:secret@"), other=other.url()))
     assert "authorization" in own.asked("/")[0].headers
     assert not [request for request in other.requests if {"authorization", "cookie"} & request.headers.keys()]
+
+
+def test_a_redirect_to_another_listed_site_carries_no_password_or_cookie(web, crawl, listing):
+    sites = [web.site() for _ in range(3)]
+    for n, site in enumerate(sites):
+        home = Answer(page(f"Site {n}", "/away", "/a"), headers={"Set-Cookie": f"session={n}"})
+        site.routes = linked("/a") | {"/": home, "/away": redirect(sites[n - 1].url("/a"))}
+    urls = {f"site-{n}": site.url().replace("//", f"//user:{n}@") for n, site in enumerate(sites)}
+    assert crawl.command("--sites", listing(**urls)).code == 0
+    for n, site in enumerate(sites):
+        own = "Basic " + base64.b64encode(f"user:{n}".encode()).decode()
+        assert {request.headers.get("authorization") for request in site.requests} - {None} == {own}
+        assert {request.headers.get("cookie") for request in site.requests} <= {None, f"session={n}"}
 
 
 def test_one_sites_output_is_not_overwritten_by_a_list(web, crawl, listing):

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.support.answers import Answer, linked, page
+from tests.support.output import Output
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = """
@@ -57,3 +58,24 @@ def test_the_example_lists_the_example_site(tmp_path):
     listed = subprocess.check_output([sys.executable, EXAMPLES / "list_pages.py"], cwd=tmp_path, text=True)
     assert len(listed.splitlines()) == len(list(EXAMPLES.glob("site/**/*.html")))
     assert "First forecast" in listed
+
+
+def test_the_stream_example_stops_at_the_first_page_with_the_word(tmp_path):
+    command = [sys.executable, "-W", "error", EXAMPLES / "find_word.py", "install"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True).count("'install' is on /") == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_hooks_example_edits_the_example_site(tmp_path):
+    subprocess.check_output([sys.executable, EXAMPLES / "edit_pages.py"], cwd=tmp_path)
+    output = Output(tmp_path / "output")
+    assert output.outcome("/reference/settings.html") == ("skipped", "hook")
+    order = ["reference-api", "guide-first-forecast", "guide-install", "index"]
+    assert output.index_links == [f"pages/{name}.md" for name in order]
+    assert not any(b"Tidewatch" in data or b"harbour" in data for data in output.contents().values())
+
+
+@pytest.mark.parametrize("name", ["list_pages.py", "find_word.py", "edit_pages.py"])
+def test_the_manual_shows_the_example_as_it_is(name):
+    code = (EXAMPLES / name).read_text().partition("\n\n")[2]
+    assert f"```python\n{code}```" in (EXAMPLES.parent / "docs/library.md").read_text()

@@ -4,9 +4,6 @@ import base64
 import os
 import threading
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
-
-from sitemill.runtime.loop import run
 from sitemill_shared.packing import decompress
 from tests.support.answers import Answer, in_turn, linked, page
 from tests.support.cluster import wait_until
@@ -90,7 +87,7 @@ def test_no_secret_is_logged_sent_stored_or_answered_in_clear_text(web, running)
     sent = site.asked("/a")[0].headers
     assert (sent["x-key"], sent["authorization"]) == ("head3r-value", f"Basic {basic}")
 
-    records = run(all_records(running))
+    records = [record.key + unpacked(record.value) + repr(record.headers).encode() for record in running.records()]
     assert any(site.url("/broken").encode() in record for record in records)
     stored = [running.store.read(key) or b"" for key in running.keys("")]
     logs = [replica.log.read_bytes() for replica in running.replicas]
@@ -102,15 +99,3 @@ def test_no_secret_is_logged_sent_stored_or_answered_in_clear_text(web, running)
 
 def unpacked(data):
     return decompress(data) if data.startswith(b"\x28\xb5\x2f\xfd") else data
-
-
-async def all_records(cluster):
-    async with AIOKafkaConsumer(bootstrap_servers=cluster.variables["KAFKA"], auto_offset_reset="earliest") as consumer:
-        topics = [topic for topic in await consumer.topics() if topic.startswith(cluster.variables["KAFKA_PREFIX"])]
-        places = [TopicPartition(topic, n) for topic in topics if "dead" not in topic for n in range(3)]
-        consumer.assign(places)
-        count, records = sum((await consumer.end_offsets(places)).values()), []
-        while len(records) < count:
-            record = await consumer.getone()
-            records.append(record.key + unpacked(record.value) + repr(record.headers).encode())
-        return records

@@ -10,7 +10,9 @@ import uuid
 from pathlib import Path
 
 import pytest
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
+from sitemill.runtime.loop import run
 from sitemill_shared.store.s3 import S3Store
 from tests.support.crawler import COMMAND
 
@@ -142,6 +144,18 @@ class Cluster:
 
     def keys(self, prefix):
         return sorted(key for key, _ in self.store.sizes(prefix))
+
+    def records(self):
+        """Every Kafka record so far, but for dead letters."""
+
+        async def read():
+            async with AIOKafkaConsumer(bootstrap_servers=self.variables["KAFKA"], auto_offset_reset="earliest") as bus:
+                topics = [topic for topic in await bus.topics() if topic.startswith(self.variables["KAFKA_PREFIX"])]
+                places = [TopicPartition(topic, n) for topic in topics if "dead" not in topic for n in range(3)]
+                bus.assign(places)
+                return [await bus.getone() for _ in range(sum((await bus.end_offsets(places)).values()))]
+
+        return run(read())
 
 
 @pytest.fixture

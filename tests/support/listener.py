@@ -7,11 +7,11 @@ import threading
 
 
 class Listener:
-    """Accepts connections on a free port until it is closed. Subclasses define `serve`."""
+    """Accepts connections on a free port, or the given one, until it is closed. Subclasses define `serve`."""
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", port=0):
         assert ipaddress.ip_address(host).is_loopback, "fixtures listen on loopback only"
-        self._socket = socket.create_server((host, 0), backlog=512)
+        self._socket = socket.create_server((host, port), backlog=512)
         self.address = self._socket.getsockname()
         self.connections = 0
         self.closed = threading.Event()

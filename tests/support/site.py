@@ -32,13 +32,13 @@ class Site(Listener):
     a route.
     """
 
-    def __init__(self, routes=None, *, host="127.0.0.1", tls=None, origin=None):
+    def __init__(self, routes=None, *, host="127.0.0.1", port=0, tls=None, origin=None):
         self.routes = dict(routes or {})
         self.requests = []
         self._tls = tls
         self._in_flight = 0
         self._lock = threading.Lock()
-        super().__init__(host)
+        super().__init__(host, port)
         self.origin = origin or f"{'https' if tls else 'http'}://{host}:{self.address[1]}"
 
     def url(self, path="/"):

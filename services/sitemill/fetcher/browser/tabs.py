@@ -84,6 +84,9 @@ class Tabs:
             yield tab
             tab.uses += 1
             blank = tab.uses < _PAGES_PER_TAB and await _briefly(tab.page.goto("about:blank", wait_until="commit"))
+        except Error:
+            await self._doubt()
+            raise
         finally:
             self._busy -= 1
             if tab and blank:
@@ -110,8 +113,13 @@ class Tabs:
             async with asyncio.timeout(_OPEN_SECONDS):
                 return await self._open(request)
         except TimeoutError:
-            self._browser = None  # it hangs, so the next page starts another
             raise Error("the browser does not answer") from None
+
+    async def _doubt(self) -> None:
+        """Gives up a browser that hangs, or whose Playwright process has died: both still count as connected."""
+        browser = self._browser
+        if browser and not await _briefly(_ping(browser)) and browser is self._browser:
+            self._browser = None
 
     async def _open(self, request: Fetch) -> Tab:
         async with self._changing:
@@ -183,6 +191,10 @@ class Tabs:
         task.add_done_callback(self._chores.discard)
         task.add_done_callback(lambda _: task.cancelled() or task.exception())  # its waiter may have gone
         return task
+
+
+async def _ping(browser: Browser) -> None:
+    await (await browser.new_browser_cdp_session()).detach()
 
 
 async def _briefly(work: Awaitable[Any]) -> bool:

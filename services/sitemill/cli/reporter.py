@@ -102,7 +102,8 @@ class Reporter:
             with self._screen:
                 self._live = live = LiveProgress()
             while not self._ended.is_set():
-                self._draw(live)
+                with self._screen:  # a line printed meanwhile would erase by the height of the wrong frame
+                    self._draw(live)
                 self._ended.wait(_FRAME_SECONDS)
             with self._screen:
                 self._live = None

@@ -103,6 +103,19 @@ def test_an_error_names_the_file_and_the_key(options, text, says):
     assert "hunter2" not in str(error.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("depth =\xa01", "no-break space"),
+        ("site_name = \u201cDocs\u201d", "left double quotation mark"),
+        ('output = "C:\\docs\xa0old"', "backslashes"),
+    ],
+)
+def test_a_syntax_error_that_is_hard_to_see_is_named(options, text, says):
+    with pytest.raises(ConfigError, match=f"line 1: .*{says}"):
+        options(text.encode())
+
+
 def test_a_named_file_must_exist(options):
     with pytest.raises(ConfigError, match=r"cannot read 'absent\.toml'"):
         options("", "--config=absent.toml")

@@ -32,6 +32,9 @@ _DISPLACES = {"urls": "sites", "sites": "urls", "depth": "single_page", "sitemap
 """A flag, and the other key of the file that would otherwise beat it."""
 _PATHS = ("output", "sites", "ca_bundle")
 _CREDENTIALS = ("auth", "header")
+_PASTED = re.compile(r"[\xa0\u2000-\u200b\u2018-\u201e\u202f\u3000]")
+"""The spaces and quotes that come with text from a web page or a word processor."""
+_STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|#.*""")
 
 
 class ConfigError(SitemillError):
@@ -93,7 +96,7 @@ class Config:
         if self.trusted is None:
             return True
         if "sites" in given:
-            return os.path.abspath(given.sites) == os.path.abspath(self.entries.get("sites", ""))
+            return os.path.abspath(str(given.sites)) == os.path.abspath(str(self.entries.get("sites", "")))
         starts = Options(getattr(given, "urls", self.entries.get("urls", ()))).starts
         return all(os.path.isabs(url) or any(_same_site(own, url) for own in self.trusted) for url in starts)
 
@@ -127,10 +130,18 @@ def _parse(path: str) -> dict[str, Any]:
         problem, _, place = str(error).rpartition(" (at ")
         lines = text.rstrip().split("\n")
         number = min(int(found[0]) if (found := re.search(r"\d+", place)) else len(lines), len(lines))
-        hint = "; write a value that has backslashes in 'single quotes'" if "\\" in lines[number - 1] else ""
-        raise ConfigError(f"{path}, line {number}: not valid TOML: {problem}{hint}") from None
+        raise ConfigError(f"{path}, line {number}: not valid TOML: {problem}{_hint(lines[number - 1])}") from None
     except ValueError as error:
         raise ConfigError(f"config: {error}") from None
+
+
+def _hint(line: str) -> str:
+    """The likely cause of a syntax error, where it is hard to see."""
+    import unicodedata
+
+    if pasted := _PASTED.search(_STRING_OR_COMMENT.sub("", line)):
+        return f"; the line has a {unicodedata.name(pasted[0]).lower()}, so type it again with plain spaces and quotes"
+    return "; write a value that has backslashes in 'single quotes'" if "\\" in line else ""
 
 
 def _advice(key: str, value: object) -> str:

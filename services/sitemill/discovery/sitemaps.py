@@ -151,7 +151,7 @@ class Sitemaps:
                 self._fail(outcome.url, outcome.reason or Reason.BAD_ANSWER, outcome.detail)
         elif search.source.given and nesting == 0 and outcome.result is Result.MISSING:
             self._fail(outcome.url, Reason.NOT_FOUND, outcome.detail)
-        elif not guess or outcome.reason is Reason.BAD_ANSWER:
+        elif not guess or (outcome.reason is Reason.BAD_ANSWER and not self.warnings):  # an app answers every guess
             self.warnings.add(f"The sitemap {outcome.url} was not used: {outcome.detail or 'forbidden by robots.txt'}.")
         return []
 

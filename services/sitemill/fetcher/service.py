@@ -91,8 +91,10 @@ class Fetcher(Service):
         finally:
             self._draining = True
             tasks = [task for domain in self._domains.values() for task in self._abandon(domain)]
-            await asyncio.gather(*tasks, return_exceptions=True)
-            await self._driver.close()
+            try:
+                await asyncio.gather(*tasks, return_exceptions=True)
+            finally:  # a loop that ends cancels every task, and this one's group then cancels it again
+                await self._driver.close()
 
     async def drain(self) -> None:
         self._draining = True

@@ -22,6 +22,7 @@ from sitemill.fetcher.guard import AddressRefused, guarded_socket
 from sitemill.fetcher.inflate import ACCEPT_ENCODING, BrokenBodyError, inflate
 from sitemill.fetcher.lookup import Resolver
 from sitemill.fetcher.network import Network
+from sitemill.fetcher.sockets import open_file_limit
 from sitemill_shared import limits
 from sitemill_shared.credentials import Headers, SealError
 from sitemill_shared.messages import Answered, Fetch, Fetched, FetchSettings, Kind, Media, Result, Validators
@@ -172,6 +173,7 @@ class HttpDriver:
 def _new_session(permit: Permit) -> aiohttp.ClientSession:
     connector = aiohttp.TCPConnector(
         limit=0,
+        keepalive_timeout=min(15, open_file_limit() / 2000),  # idle sockets to ended sites count too
         resolver=Resolver(),
         ttl_dns_cache=60,
         socket_factory=functools.partial(guarded_socket, permit),

@@ -4,6 +4,8 @@ import contextlib
 import os
 import sys
 
+from sitemill.fetcher.sockets import open_file_limit
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -16,4 +18,4 @@ def allow_many_sockets() -> None:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, open_file_limit()), hard))

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 
 from sitemill.aggregator.overview import check_overview, write_overview
+from sitemill.fetcher.sockets import open_file_limit
 from sitemill.runtime.engine import LocalCrawl
 from sitemill.runtime.local import running_engine
 from sitemill.runtime.machine import allow_many_sockets
@@ -16,6 +17,7 @@ from sitemill_shared.options import Options
 from sitemill_shared.progress import Progress
 
 SITES_AT_ONCE = 200
+_FILES_BESIDE_SOCKETS = 12
 
 SiteOutcome = LocalCrawl | CrawlError | OutputError
 
@@ -30,6 +32,7 @@ async def crawl_sites(
 ) -> dict[str, SiteOutcome]:
     """Each site's outcome, in the list's order. One site's failure stops no other."""
     allow_many_sockets()
+    room = max(open_file_limit() // (options.concurrency + _FILES_BESIDE_SOCKETS), 1)
     top, waiting = Workspace(options, log), iter(sites.items())
     outcomes: dict[str, SiteOutcome] = {}
 
@@ -47,6 +50,6 @@ async def crawl_sites(
     async with top.opened_in_thread():
         await top.in_thread(lambda: check_overview(top.site.output, options))
         async with running_engine(options, log, hooks) as engine:
-            await run_together(*(crawl_in_turn() for _ in range(min(SITES_AT_ONCE, len(sites)))))
+            await run_together(*(crawl_in_turn() for _ in range(min(SITES_AT_ONCE, room, len(sites)))))
         await top.in_thread(lambda: write_overview(top.site.output, sites, options))
     return {name: outcomes[name] for name in sites}

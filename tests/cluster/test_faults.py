@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 
 import pytest
 
@@ -56,17 +55,32 @@ def test_a_fetcher_is_frozen_and_thawed(cluster, site, clean):
     assert ordeal.end()[0] == clean
 
 
-def test_services_wait_for_backends_at_the_start_and_in_a_crawl(own_backends, tmp_path, site, clean):
+def expect_readiness(cluster, status, text):
+    """Waits until every service's /readyz says so, and requires each to be alive all the while."""
+    for replica in cluster.replicas:
+
+        def agrees(replica=replica):
+            assert replica.ask("/healthz") == (200, "ok\n")
+            return replica.ask("/readyz") == (status, text)
+
+        wait_until(agrees, f"{text!r} from the {replica.name}")
+
+
+def test_services_wait_for_lost_backends_alive_and_not_ready(own_backends, tmp_path, site, clean):
     backends = own_backends("kafka", "s3")
     with Cluster(tmp_path, backends.kafka, backends.bucket) as cluster:
         with backends.lost("s3"), backends.lost("kafka"):
             for replica in cluster.start(wait=False):
                 replica.wait_for("waiting for Kafka")
+            expect_readiness(cluster, 503, "kafka is unavailable\nstore is unavailable\n")
+        expect_readiness(cluster, 200, "ok\n")
         ordeal = Ordeal(cluster, site)
-        for share, name in [(0.2, "kafka"), (0.7, "s3")]:
+        for share, name, backend in [(0.2, "kafka", "kafka"), (0.7, "s3", "store")]:
             ordeal.reach(share)
             with backends.lost(name):
-                time.sleep(3)
+                expect_readiness(cluster, 503, f"{backend} is unavailable\n")
+                assert cluster.replicas[0].metric("sitemill_backend_up", backend=backend) == 0
+            expect_readiness(cluster, 200, "ok\n")
         assert ordeal.end()[0] == clean
         assert len(cluster.running()) == 5
 

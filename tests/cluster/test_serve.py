@@ -12,7 +12,13 @@ from sitemill_shared.store.folder import FolderStore
 from tests.support.answers import linked
 from tests.support.crawler import COMMAND
 
-SOUND = {"KAFKA": "127.0.0.1:1", "STORE": "s3://bucket/prefix", "TOKEN": "token"}
+SOUND = {
+    "KAFKA": "127.0.0.1:1",
+    "STORE": "s3://bucket/prefix",
+    "TOKEN": "token",
+    "METRICS_HOST": "127.0.0.1",
+    "METRICS_PORT": "0",
+}
 
 
 @pytest.mark.parametrize(
@@ -23,6 +29,8 @@ SOUND = {"KAFKA": "127.0.0.1:1", "STORE": "s3://bucket/prefix", "TOKEN": "token"
         ("aggregator", "STORE", "/data"),
         ("gateway", "TOKEN", ""),
         ("fetcher", "ALLOW_NETWORKS", "10.0.0.0/8, office"),
+        ("converter", "METRICS_PORT", "tcp://10.0.0.1:9090"),
+        ("converter", "METRICS_HOST", "everywhere"),
     ],
 )
 def test_a_bad_variable_is_named_before_any_backend_is_asked(service, name, value):

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import time
+import urllib.error
 import urllib.request
 import uuid
 from pathlib import Path
 
 import pytest
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
 
 from sitemill.runtime.loop import run
 from sitemill_shared.store.s3 import S3Store
@@ -26,6 +28,17 @@ def wait_until(condition, what, seconds=90):
         assert time.monotonic() < deadline, f"waited {seconds} s in vain for {what}"
         time.sleep(0.05)
     return value
+
+
+def ask_port(port, path):
+    """The status and text of a GET on loopback."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        answer = opener.open(f"http://127.0.0.1:{port}{path}", timeout=30)
+    except urllib.error.HTTPError as error:
+        answer = error
+    with answer:
+        return answer.status, answer.read().decode()
 
 
 class Replica:
@@ -51,6 +64,22 @@ class Replica:
     def wait_until_ready(self):
         return self.wait_for("listening" if self.name == "gateway" else "partitions assigned")
 
+    @property
+    def metrics_port(self):
+        return self.wait_for("health and metrics")["port"]
+
+    def ask(self, path):
+        return ask_port(self.metrics_port, path)
+
+    def samples(self):
+        return [each for family in text_string_to_metric_families(self.ask("/metrics")[1]) for each in family.samples]
+
+    def metric(self, name, **labels):
+        """The sum of the series that have these labels. There must be some."""
+        found = [each.value for each in self.samples() if each.name == name and labels.items() <= each.labels.items()]
+        assert found, f"{self.name} has no {name} with {labels}"
+        return sum(found)
+
     def end(self, number=signal.SIGKILL):
         self.process.send_signal(number)
         return self.process.wait(30)
@@ -71,6 +100,7 @@ class Cluster:
             "TOKEN": uuid.uuid4().hex,
             "SECRET_KEY": uuid.uuid4().hex,
             "ALLOW_NETWORKS": "127.0.0.0/8",
+            "METRICS_HOST": "127.0.0.1",
             "METRICS_PORT": "0",
             "LOG_LEVEL": "debug",
         } | variables

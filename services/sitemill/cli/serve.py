@@ -23,16 +23,19 @@ def declare(parser: Parser) -> None:
 
 
 def run(given: argparse.Namespace) -> Exit:
+    from sitemill.runtime.settings import port_number
+
     try:
         name = values.choice(*SERVICES)(given.service)
     except ValueError as error:
         raise UsageError(f"the service {error}") from None
     if name != "gateway" and (given.port or given.host):
         raise UsageError("only the gateway takes --port and --host")
-    port = given.port or "8080"
-    if not port.isdecimal() or int(port) > 65_535:
-        raise UsageError(f"--port: expected 0 to 65535, got {port!r}")
-    return _serve(name, (given.host or "0.0.0.0", int(port)))
+    try:
+        port = port_number(given.port or "8080")
+    except ValueError as error:
+        raise UsageError(f"--port: {error}") from None
+    return _serve(name, (given.host or "0.0.0.0", port))
 
 
 def _serve(name: str, address: tuple[str, int]) -> Exit:

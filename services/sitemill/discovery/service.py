@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -31,6 +32,9 @@ from sitemill_shared.progress import Phase, Progress
 from sitemill_shared.reasons import Ending
 from sitemill_shared.store import clear
 
+if TYPE_CHECKING:
+    from sitemill_shared.metrics import DiscoveryMetrics, PageCounter
+
 CRAWLS_AT_ONCE = 500
 
 _REPEAT_SECONDS = 30.0
@@ -43,6 +47,7 @@ class _OpenJob:
     partition: int
     crawl: RunningCrawl
     log: Log
+    counter: "PageCounter | None"
     unaccepted: list[Delivery] = field(default_factory=list)
     """Its submission, until the board has it."""
     awaiting_end: list[Delivery] = field(default_factory=list)
@@ -66,6 +71,7 @@ class Discovery(Service):
         check_output: Callable[[JobSubmitted], None] = lambda _: None,
         reader: Reader | None = None,
         caller: HookCaller | None = None,
+        metrics: "DiscoveryMetrics | None" = None,
     ) -> None:
         """`check_output` blocks, and raises `OutputError` for a job that could never be published."""
         self._bus = bus
@@ -74,6 +80,7 @@ class Discovery(Service):
         self._check_output = check_output
         self._reader = reader
         self._caller = caller
+        self._metrics = metrics
         self._jobs: dict[Job, _OpenJob] = {}
         self._lines: dict[str, deque[_OpenJob]] = {}
         self._unstarted: asyncio.Queue[_OpenJob] = asyncio.Queue()
@@ -88,6 +95,8 @@ class Discovery(Service):
         message = delivery.message
         match message, self._jobs.get(message.job):
             case Answered() as answered, _OpenJob() as job:
+                if job.counter:
+                    job.counter.hear(answered.outcome)
                 job.crawl.answer(answered, delivery)
             case JobSubmitted() as submitted, None:
                 self._open(submitted, delivery.partition).unaccepted.append(delivery)
@@ -106,10 +115,13 @@ class Discovery(Service):
     def progress(self, job: Job) -> Progress | None:
         return self._jobs[job].crawl.progress() if job in self._jobs else None
 
+    def all_progress(self) -> list[Progress]:
+        return [job.crawl.progress() for job in self._jobs.values()]
+
     async def run(self) -> None:
         for partition in self._bus.partitions:
             for submitted in await asyncio.to_thread(self._board.accepted, partition):
-                self._open(submitted, partition)
+                self._open(submitted, partition, resumed=True)
         deliveries, self._before_recovery = self._before_recovery or [], None
         for delivery in deliveries:
             try:
@@ -123,13 +135,14 @@ class Discovery(Service):
     async def checkpoint(self) -> None:
         await asyncio.gather(*(job.crawl.checkpoint() for job in self._crawling), return_exceptions=True)
 
-    def _open(self, submitted: JobSubmitted, partition: int) -> _OpenJob:
+    def _open(self, submitted: JobSubmitted, partition: int, resumed: bool = False) -> _OpenJob:
         log = self._log.bind(job=submitted.job.id, site=submitted.job.name)
         if self._caller:  # a gateway knows nothing of the operator's hooks
             submitted = replace(submitted, custom=True)
         state = self._board.site_of(submitted.job).state
-        crawl = RunningCrawl(submitted, self._bus, state, log, self._reader, self._caller)
-        job = self._jobs[submitted.job] = _OpenJob(submitted, partition, crawl, log)
+        counter = self._metrics.counter(resumed) if self._metrics else None
+        crawl = RunningCrawl(submitted, self._bus, state, log, self._reader or counter, self._caller)
+        job = self._jobs[submitted.job] = _OpenJob(submitted, partition, crawl, log, counter)
         line = self._lines.setdefault(job.job.name, deque())
         line.append(job)
         line[0].turn.set()

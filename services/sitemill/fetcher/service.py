@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -62,7 +63,9 @@ class _Domain:
 class Fetcher(Service):
     topic = Topic.FETCH
 
-    def __init__(self, bus: Bus, driver: Driver) -> None:
+    def __init__(self, bus: Bus, driver: Driver, on_held: Callable[[float], None] | None = None) -> None:
+        """`on_held` is told how long each request has stood in line, when it starts or is deferred."""
+        self._on_held = on_held
         self._bus = bus
         self._driver = driver
         self._domains: dict[str, _Domain] = {}
@@ -161,6 +164,8 @@ class Fetcher(Service):
             else:
                 pace.held_back(now)
                 return now + _RAMP_TICK
+            if self._on_held:
+                self._on_held(max(now - deadline + PATIENCE_SECONDS, 0))
         return math.inf
 
     async def _fetch(self, domain: _Domain, host: _Host, waiting: _Waiting, load: int) -> None:

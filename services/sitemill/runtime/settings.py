@@ -56,6 +56,11 @@ class Settings:
     def hooks(self) -> Hooks | None:
         return self._optional("HOOKS", _hooks)
 
+    def metrics_address(self) -> tuple[str, int]:
+        host = self._optional("METRICS_HOST", ipaddress.ip_address) or "0.0.0.0"
+        port = self._optional("METRICS_PORT", port_number)
+        return str(host), 9090 if port is None else port
+
     def log_level(self) -> str:
         levels = values.choice("debug", "info", "warning", "error")
         return self._optional("LOG_LEVEL", lambda name: levels(name.lower())) or "info"
@@ -85,6 +90,12 @@ class Settings:
         if (value := self._optional(name, read)) is None:
             raise SettingError(f"SITEMILL_{name} is not set; it takes {meaning}")
         return value
+
+
+def port_number(given: str) -> int:
+    if not given.isdecimal() or int(given) > 65_535:
+        raise ValueError(f"expected 0 to 65535, got {given!r}")
+    return int(given)
 
 
 def _addresses(given: str) -> str:

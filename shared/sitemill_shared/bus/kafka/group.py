@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from sitemill_shared.board import Board
 from sitemill_shared.bus import Bus, Service
 from sitemill_shared.bus.kafka.broker import Broker, patiently, stop_client
-from sitemill_shared.bus.kafka.offsets import Offsets
+from sitemill_shared.bus.kafka.offsets import Backlog, Offsets
 from sitemill_shared.bus.kafka.outbox import KafkaOutbox
 from sitemill_shared.bus.kafka.tenure import SESSION_SECONDS, Tenure
 from sitemill_shared.limits import MIB
@@ -41,6 +41,14 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
     async def run(self) -> None:
         """Consumes until it is cancelled, then drains and leaves the group. Raises if the service does."""
         await patiently(self._stay_in_group, self._log)
+
+    @property
+    def service(self) -> Service | None:
+        """None while this member has no partitions."""
+        return self._tenure[0].service if self._tenure else None
+
+    def backlog(self) -> Backlog:
+        return self._tenure[0].backlog() if self._tenure else Backlog()
 
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         self._assigned = list(assigned)

@@ -2,9 +2,20 @@
 
 import re
 from itertools import islice
+from typing import NamedTuple
 
 _LISTED = 300  # a commit's note may hold 4,096 characters
 _NOTE = re.compile(r"1(?: \d+)+")
+
+
+class Backlog(NamedTuple):
+    """What one consumer has before it."""
+
+    partitions: int = 0
+    paused: int = 0
+    """Partitions that wait for a newer sitemill."""
+    unread: int = 0
+    unfinished: int = 0
 
 
 class Offsets:

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import zlib
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -31,8 +31,16 @@ class _Chain:
 class KafkaOutbox:
     """Works in waves: the first record of every chain goes out, and when all are acknowledged, the next."""
 
-    def __init__(self, broker: Broker, partitions: Mapping[str, int], board: Board, log: Log) -> None:
+    def __init__(
+        self,
+        broker: Broker,
+        partitions: Mapping[str, int],
+        board: Board,
+        log: Log,
+        on_sent: Callable[[str], None] = lambda topic: None,
+    ) -> None:
         """Keys are spread over `partitions`, even if a topic has since been given more."""
+        self._on_sent = on_sent
         self._broker = broker
         self._partitions = partitions
         self._board = board
@@ -86,7 +94,10 @@ class KafkaOutbox:
     async def _send_wave(self, chains: list[_Chain]) -> None:
         large = [chain for chain in chains if len(chain.records[0].value or b"") > LARGEST_VALUE]
         await asyncio.gather(*map(self._shrink, large))
-        await patiently(partial(self._send, [chain.records.pop(0) for chain in chains]), self._log)
+        wave = [chain.records.pop(0) for chain in chains]
+        await patiently(partial(self._send, wave), self._log)
+        for record in wave:
+            self._on_sent(record.topic)
         self._chains = [chain for chain in self._chains if chain.records]
         async with self._wave_ended:
             self._wave_ended.notify_all()

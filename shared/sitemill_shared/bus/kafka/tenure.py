@@ -13,7 +13,7 @@ from sitemill_shared.board import Board
 from sitemill_shared.bus import Bus, Delivery, Service, run_together
 from sitemill_shared.bus.kafka import records
 from sitemill_shared.bus.kafka.broker import TROUBLE
-from sitemill_shared.bus.kafka.offsets import Offsets
+from sitemill_shared.bus.kafka.offsets import Backlog, Offsets
 from sitemill_shared.bus.kafka.outbox import KafkaOutbox
 from sitemill_shared.errors import OutputError
 from sitemill_shared.limits import MIB
@@ -26,6 +26,7 @@ TRIES = 3
 
 _COMMIT_SECONDS = 0.2
 _IDLE_COMMIT_SECONDS = 1.0
+_ENDS_SECONDS = 3.0
 _HELD_BYTES = 96 * MIB
 _DRAIN_SECONDS = 4.0
 
@@ -54,6 +55,7 @@ class Tenure:
         self._outbox = outbox
         self._board = board
         self._log = log
+        self._ends = ends
         self._behind = {place: end for place, end in ends.items() if offsets[place].commit()[0] < end}
         self._caught_up = asyncio.Event()
         self._too_new: set[TopicPartition] = set()
@@ -62,7 +64,7 @@ class Tenure:
         self._committing = asyncio.Lock()
         self._proved = -math.inf
         self._ending = False
-        self._service = new_service(self)
+        self.service = new_service(self)
 
     def is_owner(self) -> bool:
         return time.monotonic() < self._proved + SESSION_SECONDS / 2
@@ -74,16 +76,21 @@ class Tenure:
     async def caught_up(self) -> None:
         await self._caught_up.wait()
 
+    def backlog(self) -> Backlog:
+        unread = sum(max(self._ends[place] - offsets.next, 0) for place, offsets in self._offsets.items())
+        unfinished = sum(len(offsets.unfinished) for offsets in self._offsets.values())
+        return Backlog(len(self._offsets), len(self._too_new), unread, unfinished)
+
     async def run(self) -> None:
         try:
-            await run_together(self._service.run(), self._commit_regularly())
+            await run_together(self.service.run(), self._commit_regularly(), self._follow_ends())
         finally:
             self._ending, self._offsets, self._proved = True, {}, -math.inf
 
     async def drain(self) -> None:
         """Does what it can in a few seconds. All the rest is repeated by the next owner."""
         self._ending = True
-        for step in (self._service.drain, self._commit):
+        for step in (self.service.drain, self._commit):
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_DRAIN_SECONDS):
                     await step()
@@ -115,7 +122,7 @@ class Tenure:
                 offsets.finish(record.offset)
                 return
             message, size = records.decode(value)
-            if message.topic != self._service.topic:
+            if message.topic != self.service.topic:
                 raise ValueError(f"it belongs on the topic {message.topic}")
         except records.NewerFormatError as newer:
             self._too_new.add(place)
@@ -142,7 +149,7 @@ class Tenure:
 
         if not self._ending:
             try:
-                self._service.handle(Delivery(message, record.partition, done, crashed))
+                self.service.handle(Delivery(message, record.partition, done, crashed))
             except Exception as error:
                 crashed(error)
 
@@ -155,6 +162,13 @@ class Tenure:
             if self._positions() != self._committed or time.monotonic() > self._proved + _IDLE_COMMIT_SECONDS:
                 await self._commit()
             await asyncio.sleep(_COMMIT_SECONDS)
+
+    async def _follow_ends(self) -> None:
+        """The consumer's own high-water marks stand still while it is paused, which is when a backlog grows."""
+        while True:
+            await asyncio.sleep(_ENDS_SECONDS)
+            with contextlib.suppress(*TROUBLE):
+                self._ends = {**self._ends, **await self._consumer.end_offsets(list(self._offsets))}
 
     def _positions(self) -> dict[TopicPartition, tuple[int, str]]:
         return {place: offsets.commit() for place, offsets in self._offsets.items()}

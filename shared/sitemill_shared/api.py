@@ -2,12 +2,13 @@
 
 import re
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.progress import Progress
+from sitemill_shared.reasons import Reason
 from sitemill_shared.summary import Summary
 
 MOST_PER_PAGE = 1000
@@ -41,10 +42,12 @@ class JobStatus(msgspec.Struct, frozen=True, kw_only=True):
     progress: Progress
     error: str | None = None
     summary: Summary | None = None
+    reported: float | None = None
+    """When `progress` was measured, in seconds since the epoch."""
 
 
 class JobList(msgspec.Struct, frozen=True):
-    """Jobs. Unless `next` is null, pass it as `after` to get more."""
+    """Jobs. Unless `next` is null, pass it as `after` to get more, even after a short page."""
 
     jobs: list[JobStatus]
     next: str | None = None
@@ -55,6 +58,15 @@ class ManifestPage(msgspec.Struct, frozen=True):
 
     lines: list[ManifestLine]
     next: str | None = None
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    """Why URLs were not saved. `meaning` follows their count. Those out of scope have no line in the manifest."""
+
+    reason: Reason
+    kind: Literal["out-of-scope", "left-out", "failure"]
+    meaning: str
+    remedy: str
 
 
 class Problem(msgspec.Struct, frozen=True):

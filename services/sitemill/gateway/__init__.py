@@ -1,1 +1,1 @@
-"""The HTTP API of a cluster."""
+"""The HTTP API and the dashboard of a cluster."""

@@ -9,6 +9,7 @@ from http import HTTPStatus
 import msgspec
 from msgspec.structs import replace
 
+from sitemill.gateway.queries import JobsQuery, SitesQuery
 from sitemill.gateway.recent import Recent
 from sitemill.gateway.refusal import Refusal
 from sitemill.gateway.register import JobRequest, Register
@@ -62,10 +63,24 @@ class Jobs:
             return status
         raise Refusal(HTTPStatus.NOT_FOUND, "There is no job with this id.")
 
-    async def newest(self, name: str | None, after: str | None, limit: int) -> JobList:
-        ids = await blocking(self._register.newest, name, after, limit + 1)
-        found = await for_each(self._find, ids[:limit])
-        return JobList([status for status in found if status], ids[limit - 1] if len(ids) > limit else None)
+    async def newest(self, query: JobsQuery) -> JobList:
+        """Looks at no more than `limit` jobs, however few of them are in the states that are wanted."""
+        limit = query.limit
+        if query.state and not query.name:
+            ids = await blocking(self._register.newest_in, query.state, query.after, limit + 1)
+        else:
+            ids = await blocking(self._register.newest, query.name, query.after, limit + 1)
+        found = [status for status in await for_each(self._find, ids[:limit]) if status]
+        return JobList([each for each in found if not query.state or each.state in query.state], _next(ids, limit))
+
+    async def of_each_site(self, query: SitesQuery) -> JobList:
+        async def newest(name: str) -> JobStatus | None:
+            ids = await blocking(self._register.newest, name, None, 1)
+            return await self._find(ids[0]) if ids else None
+
+        names = await blocking(self._register.names, query.prefix or "", query.after, query.limit + 1)
+        found = await for_each(newest, names[: query.limit])
+        return JobList([status for status in found if status], _next(names, query.limit))
 
     async def cancel(self, job_id: str) -> JobStatus:
         status = await self.status(job_id)
@@ -144,3 +159,7 @@ class Jobs:
         except OutputError as error:
             return str(error)
         return ""
+
+
+def _next(listed: Sequence[str], limit: int) -> str | None:
+    return listed[limit - 1] if len(listed) > limit else None

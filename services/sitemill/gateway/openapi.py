@@ -10,8 +10,8 @@ from types import UnionType
 from typing import Any, TypeVar
 
 import msgspec
-from aiohttp import web
 
+from sitemill.gateway.access import COOKIE, OWN_REQUEST
 from sitemill.gateway.queries import Query
 from sitemill.gateway.submissions import MOST_SITES, OPTIONS
 from sitemill_shared import __version__
@@ -23,6 +23,15 @@ Handler = TypeVar("Handler", bound=Callable[..., Awaitable[object]])
 Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{name}"
+_SECURITY = {
+    "token": {"type": "http", "scheme": "bearer"},
+    "session": {
+        "type": "apiKey",
+        "in": "cookie",
+        "name": COOKIE,
+        "description": f"Only from the gateway's own origin, and with the header {OWN_REQUEST} unless it is a GET.",
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -35,17 +44,21 @@ class Route:
     """The name of the request's schema, if it has a body."""
     query: type[Query]
     answer: Any
+    media: str
+    """The answer's media type, if it is a file."""
 
 
 ROUTES: list[Route] = []
 
 
-def route(method: str, path: str, status: HTTPStatus = HTTPStatus.OK, body: str = "") -> Callable[[Handler], Handler]:
+def route(
+    method: str, path: str, status: HTTPStatus = HTTPStatus.OK, body: str = "", media: str = ""
+) -> Callable[[Handler], Handler]:
     """Declares a handler, whose annotations give the types of its `query` and its answer."""
 
     def declare(handler: Handler) -> Handler:
         types = typing.get_type_hints(handler)
-        ROUTES.append(Route(method, path, handler, status, body, types["query"], types["return"]))
+        ROUTES.append(Route(method, path, handler, status, body, types["query"], types["return"], media))
         return handler
 
     return declare
@@ -67,9 +80,9 @@ def document() -> Schema:
     return {
         "openapi": "3.1.0",
         "info": {"title": "sitemill", "version": __version__},
-        "security": [{"token": []}],
+        "security": [{"token": []}, {"session": []}],
         "paths": paths,
-        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": schemas, "securitySchemes": _SECURITY},
     }
 
 
@@ -82,14 +95,17 @@ def _operation(declared: Route, path: str, schema_of: Callable[[Any], Schema]) -
         {"name": field.name, "in": "query", "schema": schema_of(field.type) | {"default": field.default}}
         for field in msgspec.structs.fields(declared.query)
     ]
-    is_file = declared.answer is web.StreamResponse
-    content = {"text/*": {"schema": {"type": "string"}}} if is_file else _json(schema_of(declared.answer))
+    answer: Schema = {"description": declared.status.phrase}
+    if declared.media:
+        answer["content"] = {declared.media: {"schema": {"type": "string"}}}
+    elif declared.status is not HTTPStatus.NO_CONTENT:
+        answer["content"] = _json(schema_of(declared.answer))
     operation = {
         "operationId": declared.handler.__name__,
         "summary": declared.handler.__doc__ or "",
         "parameters": in_path + in_query,
         "responses": {
-            str(declared.status.value): {"description": declared.status.phrase, "content": content},
+            str(declared.status.value): answer,
             "default": {"description": "The request was not carried out.", "content": _json(schema_of(Problem))},
         },
     }

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 from typing import Annotated, TypeVar
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Meta
 
 from sitemill.gateway.refusal import invalid
-from sitemill_shared.api import MOST_PER_PAGE
+from sitemill_shared.api import MOST_PER_PAGE, State
 from sitemill_shared.jobs import JOB_ID, NAME
+from sitemill_shared.manifest import ManifestLine
 from sitemill_shared.reasons import Reason, Status
 from sitemill_shared.summary import Change
 from sitemill_shared.values import nearest
 
 Limit = Annotated[int, Meta(ge=1, le=MOST_PER_PAGE, description="The most items in one page.")]
 _AFTER = "The `next` of the page before."
-_ANY_OF = Meta(description="Only lines with one of these values. Repeat the parameter, or join values with commas.")
+_ANY_OF = Meta(description="Only items with one of these values. Repeat the parameter, or join values with commas.")
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -24,7 +26,14 @@ class Query(msgspec.Struct, frozen=True):
 
 class JobsQuery(Query, frozen=True):
     name: Annotated[str, Meta(pattern=f"^{NAME.pattern}$", description="Only this site's jobs.")] | None = None
+    state: Annotated[tuple[State, ...], _ANY_OF] = ()
     after: Annotated[str, Meta(pattern=f"^{JOB_ID.pattern}$", description=_AFTER)] | None = None
+    limit: Limit = 50
+
+
+class SitesQuery(Query, frozen=True):
+    prefix: Annotated[str, Meta(pattern=f"^{NAME.pattern}$", description="Only names that begin so.")] | None = None
+    after: Annotated[str, Meta(pattern=f"^{NAME.pattern}$", description=_AFTER)] | None = None
     limit: Limit = 50
 
 
@@ -32,12 +41,21 @@ class LinesQuery(Query, frozen=True):
     status: Annotated[tuple[Status, ...], _ANY_OF] = ()
     reason: Annotated[tuple[Reason, ...], _ANY_OF] = ()
     change: Annotated[tuple[Change, ...], _ANY_OF] = ()
+    search: Annotated[str, Meta(description="Only lines whose URL or title holds this, in any case.")] | None = None
     after: Annotated[str, Meta(description=_AFTER)] | None = None
     limit: Limit = 100
 
-    @property
-    def wanted(self) -> dict[str, tuple[str, ...]]:
-        return {name: value for name, value in msgspec.structs.asdict(self).items() if value and type(value) is tuple}
+    def matches(self, line: ManifestLine) -> bool:
+        return (
+            (not self.status or line.status in self.status)
+            and (not self.reason or line.reason in self.reason)
+            and (not self.change or line.change in self.change)
+            and (not self.search or self.search.casefold() in _searched(line))
+        )
+
+
+def _searched(line: ManifestLine) -> str:
+    return "\n".join((line.url, unquote(line.url), line.title or "")).casefold()
 
 
 Q = TypeVar("Q", bound=Query)

@@ -1,10 +1,8 @@
-"""The gateway: an HTTP server that lets in only who has the token, and turns every error into a JSON answer."""
+"""The gateway: an HTTP server that guards the API and the dashboard, and turns every error into a JSON answer."""
 
 import asyncio
 import contextlib
 import functools
-import hashlib
-import hmac
 import os
 import traceback
 from collections.abc import Callable
@@ -13,6 +11,9 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from sitemill.gateway.access import Access
+from sitemill.gateway.assets import PUBLIC, dashboard_routes
+from sitemill.gateway.filing import keep_filing
 from sitemill.gateway.jobs import Jobs
 from sitemill.gateway.openapi import ROUTES, Route
 from sitemill.gateway.queries import read_query
@@ -34,6 +35,8 @@ _DRAIN_SECONDS = 20.0
 _SAFE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 _ADVICE = {
@@ -54,10 +57,9 @@ class Gateway:
         log: Log,
     ) -> None:
         """`check` raises `OptionError` for what only the converter can judge."""
-        if not token.strip():
-            raise SitemillError("The gateway does not start without SITEMILL_TOKEN.")
-        self._token = _digest(token)
-        self._api = Api(Submissions(seal, check), Jobs(outbox, board, log), Sites(board))
+        self._access = Access(token)
+        self._api = Api(Submissions(seal, check), Jobs(outbox, board, log), Sites(board), self._access)
+        self._board = board
         self._log = log
 
     async def serve(self, host: str, port: int) -> None:
@@ -65,13 +67,14 @@ class Gateway:
         app = web.Application(middlewares=[self._guard], client_max_size=REQUEST_BYTES)
         app.on_response_prepare.append(_before_headers)
         app.router.add_get(HEALTH, _health)
+        app.add_routes(dashboard_routes(self._access))
         app.add_routes(web.route(route.method, route.path, self._handler(route)) for route in ROUTES)
         runner = web.AppRunner(app, shutdown_timeout=_DRAIN_SECONDS)
         await runner.setup()
         try:
             with contextlib.closing(await _listen(runner, host, port)) as listener:
                 self._log.info("listening", port=listener.sockets[0].getsockname()[1])
-                await asyncio.Future()
+                await keep_filing(self._board, self._log)
         finally:
             await runner.cleanup()
 
@@ -85,8 +88,8 @@ class Gateway:
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            if request.path != HEALTH:
-                self._admit(request)
+            if request.path != HEALTH and request.path not in PUBLIC:
+                self._access.admit(request)
             return await handler(request)
         except ConnectionError:
             raise
@@ -99,11 +102,6 @@ class Gateway:
             if isinstance(error, web.HTTPMethodNotAllowed):
                 response.headers["Allow"] = error.headers["Allow"]
             return response
-
-    def _admit(self, request: web.Request) -> None:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        if not hmac.compare_digest(_digest(token), self._token) or scheme.lower() != "bearer":
-            raise Refusal(HTTPStatus.UNAUTHORIZED, "Send the gateway's token as 'Authorization: Bearer TOKEN'.")
 
     def _explain(self, error: Exception) -> Refusal:
         match error:
@@ -145,11 +143,6 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> asyncio.Server
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise SitemillError(f"Cannot listen on port {port} of {host}: {cause}.") from None
-
-
-def _digest(token: str) -> bytes:
-    """Of one length for every token, so that comparing them tells nothing of the real one's."""
-    return hashlib.sha256(token.strip().encode(errors="surrogateescape")).digest()
 
 
 async def _health(request: web.Request) -> web.Response:

@@ -3,12 +3,14 @@
 import os
 import re
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Generator
 from http import HTTPStatus
 from typing import IO
 
 import msgspec
 
+from sitemill.gateway.archive import zipped
+from sitemill.gateway.queries import LinesQuery
 from sitemill.gateway.refusal import Refusal, invalid
 from sitemill_shared.api import ManifestPage, is_artifact_path
 from sitemill_shared.board import StoredBoard
@@ -20,9 +22,6 @@ from sitemill_shared.summary import Summary
 
 _SCAN_BYTES = 32 * MIB  # for one page, however little the filter matches
 _CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{8})")
-
-Filter = Mapping[str, Collection[str]]
-"""For some fields of a manifest line, the values of which it must have one."""
 
 
 class Sites:
@@ -46,19 +45,24 @@ class Sites:
         file.seek(0)
         return file, size
 
-    def manifest(self, name: str, wanted: Filter, after: str | None, limit: int) -> ManifestPage:
+    def archive(self, name: str) -> Generator[bytes]:
+        """Breaks off if the site is published anew meanwhile."""
+        summary, output = self._stored_summary(name), self._output(name)
+        yield from zipped(output, sorted(file for file in output.sizes() if is_artifact_path(file[0])), name)
+        if self._stored_summary(name) != summary:
+            raise Refusal(HTTPStatus.CONFLICT, "The site was published anew while it was being packed.")
+
+    def manifest(self, name: str, query: LinesQuery) -> ManifestPage:
         """A cursor is a place in the file and a mark of the publication, so late pages cost no more than early."""
         summary = self._stored_summary(name)
         file, size = self.open(name, MANIFEST)
         mark = f"{zlib.crc32(b'%d %b' % (size, summary)):08x}"
         lines: list[ManifestLine] = []
         with file:
-            start = offset = file.seek(min(_offset(after, mark), size))
-            while len(lines) < limit and offset - start < _SCAN_BYTES and (text := file.readline()):
+            start = offset = file.seek(min(_offset(query.after, mark), size))
+            while len(lines) < query.limit and offset - start < _SCAN_BYTES and (text := file.readline()):
                 offset += len(text)
-                for line in decode_manifest([text]):
-                    if all(getattr(line, field) in values for field, values in wanted.items()):
-                        lines.append(line)
+                lines += filter(query.matches, decode_manifest([text]))
         return ManifestPage(lines, f"{offset}-{mark}" if offset < size else None)
 
     def _stored_summary(self, name: str) -> bytes:

@@ -17,11 +17,15 @@ _CRAWLING = (Phase.STARTING, Phase.SITEMAPS, Phase.CRAWLING)
 _ENDINGS = {Ending.PUBLISHED: State.PUBLISHED, Ending.CANCELLED: State.CANCELLED}
 
 
+def state_after(result: JobResult) -> State:
+    return _ENDINGS.get(result.ending, State.FAILED)
+
+
 def status_of(request: JobRequest, report: Report | None, result: JobResult | None, now: float) -> JobStatus:
     progress = report.progress if report else Progress(Phase.QUEUED)
     state, error = State.RUNNING, ""
     if result:
-        state, error = _ENDINGS.get(result.ending, State.FAILED), result.error
+        state, error = state_after(result), result.error
     elif report and report.error:
         state, error = State.FAILED, report.error
     elif request.withdrawn:
@@ -43,4 +47,5 @@ def status_of(request: JobRequest, report: Report | None, result: JobResult | No
         progress=replace(progress, stalled=state is State.STALLED),
         error=error or None,
         summary=result.summary if result else None,
+        reported=report.updated if report else None,
     )

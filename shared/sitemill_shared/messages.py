@@ -1,12 +1,14 @@
 """What the services say to each other. Every message is frozen, names its job, and knows its topic and key."""
 
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 
-from sitemill_shared.options import Options
 from sitemill_shared.reasons import Ending, Reason
+
+if TYPE_CHECKING:  # the workers do without
+    from sitemill_shared.options import Options
 
 
 class Topic(StrEnum):
@@ -41,7 +43,7 @@ class ContentSettings(Record, frozen=True):
     """Hash routes are pages, as they are wherever a browser may be used."""
 
     @classmethod
-    def of(cls, options: Options, routes: bool = False) -> "ContentSettings":
+    def of(cls, options: "Options", routes: bool = False) -> "ContentSettings":
         return cls(**{name: getattr(options, name) for name in cls.__struct_fields__[:-1]}, routes=routes)
 
 

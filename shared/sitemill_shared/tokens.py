@@ -4,6 +4,7 @@ Each byte has a class, and costs by its own class and that of the byte before it
 """
 
 import math
+import zlib
 
 SAFE_SHARE = 0.85
 """A text whose estimate is within this share of a limit is within the limit by a real tokenizer too."""
@@ -56,4 +57,9 @@ def estimate_tokens(text: str) -> int:
     if len(text) > _WINDOWS * _WINDOW:
         step = max(_WINDOW, min(len(text) // _WINDOWS, 1009))
         sample = "".join([text[start : start + _WINDOW] for start in range(0, len(text), step)])
-    return math.ceil(sum(class_pairs(sample).translate(_COSTS)) / _UNIT * len(text) / max(1, len(sample)))
+    return math.ceil(_total(class_pairs(sample).translate(_COSTS)) / _UNIT * len(text) / max(1, len(sample)))
+
+
+def _total(costs: bytes) -> int:
+    """`sum`, but quicker: the lower half of an Adler-32 is the sum of the bytes, and 256 of them cannot overflow it."""
+    return sum([zlib.adler32(costs[start : start + 256], 0) & 0xFFFF for start in range(0, len(costs), 256)])

@@ -134,11 +134,16 @@ def domain_of(host: str) -> str:
     """The registrable domain, or the host itself for an address or a name that has none."""
     if ":" in host or "." not in host or host.rpartition(".")[2].isdigit():
         return host
-    return _suffixes().privatesuffix(host) or host
+    return _suffixes("xn--" in host).privatesuffix(host) or host
+
+
+def share_domain(host: str, other: str) -> bool:
+    """Most hosts already differ in their last two labels, which spares reading the list."""
+    return host.rsplit(".", 2)[-2:] == other.rsplit(".", 2)[-2:] and domain_of(host) == domain_of(other)
 
 
 @functools.cache
-def _suffixes() -> Any:
+def _suffixes(punycode: bool) -> Any:
     from publicsuffixlist import PublicSuffixList  # reading the list is slow, and addresses do without it
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=punycode)  # which takes most of that time

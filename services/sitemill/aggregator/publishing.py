@@ -4,7 +4,6 @@ import contextlib
 
 from msgspec.structs import replace
 
-from sitemill.aggregator.editing import links_without
 from sitemill.aggregator.hooking import BlockingHooks
 from sitemill.aggregator.intent import declare_intent, withdraw_intent
 from sitemill.aggregator.keeping import keep_earlier
@@ -84,6 +83,8 @@ def _publish(
 
 def _note_edits(state: Store, job: Job, listed: Listed, pages: list[PlannedPage]) -> None:
     """Tells the manifest which pages the hooks left out, and the next run which records stand in for a failure."""
+    from sitemill.aggregator.editing import links_without  # slow to import
+
     known = set()
     for entry in (*read_entries(state, job), *listed.amended.values()):
         known.add(entry.url)

@@ -15,7 +15,6 @@ from sitemill.aggregator import index
 from sitemill.aggregator.contents import arrange
 from sitemill.aggregator.descriptions import Describer, description_of, pattern_of
 from sitemill.aggregator.directory import Directory
-from sitemill.aggregator.editing import Editor
 from sitemill.aggregator.editions import Edition, find_editions
 from sitemill.aggregator.hooking import BlockingHooks, ask_on_done, rearrange
 from sitemill.aggregator.layout import Layout
@@ -217,6 +216,8 @@ def select(
         plan.duplicates = {url: twin for url, twin in plan.duplicates.items() if url not in listed.left_out}
         root, optional = rearrange(root, optional, pages)
     if hooks and hooks.caller.hooks.on_content:
+        from sitemill.aggregator.editing import Editor  # slow to import
+
         tree, editor = [node for branch in (root, *optional) for node in branch.walk()], Editor(hooks, plan, shelf)
         editor.edit(tree, home, bool(options.site_name), bool(options.description))
         listed.gone = editor.gone

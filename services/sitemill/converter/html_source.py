@@ -1,7 +1,6 @@
 """Reads an HTML page with one parse: its metadata and links, then its content as Markdown."""
 
 from collections.abc import Iterator
-from typing import cast
 
 from turbohtml import Document, Element
 
@@ -87,7 +86,7 @@ def _read_metadata(document: Document) -> Metadata:
 
 
 def _references(document: Document) -> list[str]:
-    references = cast(list[str], document.xpath("descendant::a/@href"))
+    references = [reference for link in document.select("a") if (reference := link.attr("href")) is not None]
     for tag, name in (("area", "href"), ("frame", "src"), ("iframe", "src")):
         for element in document.select(tag):
             if reference := element.attr(name):

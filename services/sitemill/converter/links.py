@@ -98,9 +98,9 @@ class Links:
 
     def keys(self, references: Iterable[str]) -> list[str]:
         """The distinct crawl keys of the http(s) references, in the page's order."""
-        shared = self._folder.keys
+        shared, own = self._folder.keys, self._page.keys
         targets = {reference.partition("#")[0]: None for reference in references}
-        keys = [shared.get(target) or self.key(target) for target in targets]
+        keys = [shared.get(target) or (own if _needs_page(target) else shared)[target] for target in targets]
         self._bound_cache()
         return list(filter(None, dict.fromkeys(keys)))
 

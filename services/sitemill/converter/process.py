@@ -23,6 +23,8 @@ else:
 
 WORKER_MODULE = "sitemill.converter.worker"
 PIPE_BYTES = MIB
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(16 * MIB), "MALLOC_MMAP_THRESHOLD_": str(4 * MIB)}
+"""glibc would hand each page's tree back to the system, and fault the same memory in again for the next."""
 
 
 class WorkerProcess(asyncio.Protocol):
@@ -39,7 +41,7 @@ class WorkerProcess(asyncio.Protocol):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": _import_path()},
+            env={**_MALLOC, **os.environ, "PYTHONPATH": _import_path()},
             **_OWN_SESSION,
         )
         if sys.platform == "linux":

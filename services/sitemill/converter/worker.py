@@ -6,6 +6,9 @@ import signal
 import sys
 from collections.abc import Callable
 
+if __name__ == "__main__":
+    gc.disable()  # the imports leave no garbage
+
 from sitemill.converter.custom_renderer import install_renderer
 from sitemill.converter.document import Redirect, read_page
 from sitemill.converter.draft import one_line
@@ -41,6 +44,7 @@ def serve(answer: Callable[[Task, bytes], Reply]) -> None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
     _die_with_parent()
     gc.freeze()
+    gc.enable()
     gc.set_threshold(20_000)  # a page makes many short-lived objects, and no cycles
     size = tasks.read(RENDERER_SIZE.size)
     if len(size) < RENDERER_SIZE.size:
@@ -75,7 +79,7 @@ def serve(answer: Callable[[Task, bytes], Reply]) -> None:
         if exhausted := not frame:
             detail = f"converting it takes more memory than there is; the limit is {_memory_for(body_size) // MIB} MiB"
             frame = encode(Reply(Result.FAILED, Reason.TOO_LARGE, detail))
-        if exhausted or body_size > MIB:
+        if exhausted or body_size > 2 * MIB:
             _release_memory()
 
 

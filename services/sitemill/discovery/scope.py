@@ -9,9 +9,9 @@ from sitemill_shared.urls import (
     FOLDER_ORIGIN,
     crawl_key,
     document_of,
-    domain_of,
     host_of,
     resolve,
+    share_domain,
     site_of,
     split_origin,
 )
@@ -92,7 +92,7 @@ class Scope:
             relatives = [
                 self._globs[known]
                 for known, other in self._origins.items()
-                if host != host_of(other) and domain_of(host) == domain_of(host_of(other))
+                if host != host_of(other) and share_domain(host, host_of(other))
             ]
             if not relatives:
                 return Reason.OTHER_SITE

@@ -43,7 +43,9 @@ class Mirrors:
     def inspect(self, url: str, links: list[str]) -> None:
         """Looks at one page. No other plays a part in the verdict, so neither does their order."""
         folder = url[: url.partition("?")[0].rfind("/") + 1]
-        start = len(folder)
+        start, name, joined = len(folder), folder[folder.rfind("/", 0, -1) + 1 :], "\n".join(links)
+        if joined.count(name) <= joined.count(folder) * folder.count(name):  # no link names the folder once more
+            return
         below = [link for link in links if link.find("/", start) > 0 and link.startswith(folder)]
         steps = {path[: path.rfind("/") + 1] for link in below if "/" in (path := link[start:].partition("?")[0])}
         if len(steps) < 2:

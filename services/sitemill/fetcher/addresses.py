@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from sitemill_shared.urls import domain_of
+from sitemill_shared.urls import share_domain
 
 Address = IPv4Address | IPv6Address
 Range = IPv4Network | IPv6Network
@@ -83,7 +83,7 @@ def scope_permit(host: str, start_hosts: Mapping[str, Sequence[str]]) -> Permit:
     It inherits from the start hosts of its own domain, or else from all. They have to be private through and through,
     or a public site could borrow the standing of a private one, or list one private address beside its own.
     """
-    sponsors = [name for name in start_hosts if domain_of(name) == domain_of(host)] or list(start_hosts)
+    sponsors = [name for name in start_hosts if share_domain(name, host)] or list(start_hosts)
     inward = (
         start_hosts[name] and all(zone_of(destination(address)) is not Zone.PUBLIC for address in start_hosts[name])
         for name in sponsors

@@ -1,6 +1,7 @@
 """What an HTTP answer's status and headers mean for a crawl."""
 
 import calendar
+import functools
 import re
 import string
 import time
@@ -23,6 +24,7 @@ _MEDIA = {
     "": Media.HTML,
 }
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_TYPE_LENGTH = 1024
 _FIT_TO_RETURN = re.compile(r"[ -~]{1,512}")
 
 
@@ -59,12 +61,18 @@ def too_large(request: Fetch, status: int | None) -> Answered:
 
 def read_content_type(url: str, content_type: str) -> tuple[str, Media | None, str | None]:
     """The bare type, what kind of page that makes the body if any, and the charset label."""
-    bare = re.sub(r"[^a-z0-9/.+-]", "", content_type.partition(";")[0].partition(",")[0].lower())
+    bare, charset = _parts_of(content_type[:_TYPE_LENGTH])
     media = _MEDIA.get(bare)
     if bare in ("", "text/plain", "application/octet-stream") and url.partition("?")[0].endswith((".md", ".markdown")):
         media = Media.MARKDOWN
+    return bare, media, charset
+
+
+@functools.lru_cache(maxsize=64)
+def _parts_of(content_type: str) -> tuple[str, str | None]:
     charset = _CHARSET.search(content_type)
-    return bare, media, charset[1] if charset else None
+    bare = re.sub(r"[^a-z0-9/.+-]", "", content_type.partition(";")[0].partition(",")[0].lower())
+    return bare, charset[1] if charset else None
 
 
 def validators_in(headers: Mapping[str, str]) -> Validators | None:

@@ -11,6 +11,7 @@ from sitemill_shared.errors import StoreError
 from sitemill_shared.packing import Writable
 from sitemill_shared.store import KeyAbsent
 
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 _serial = itertools.count()
 
 
@@ -44,15 +45,26 @@ class FolderStore:
             raise self._failure("read", key, error) from error
 
     def write(self, key: str, data: bytes) -> None:
-        with self.writer(key) as file:
-            file.write(data)
+        """With no file object, whose further system calls each wait for the interpreter's lock."""
+        with self._staged(key) as descriptor:
+            done = os.write(descriptor, data)
+            while done < len(data):
+                done += os.write(descriptor, memoryview(data)[done:])
 
     @contextlib.contextmanager
     def writer(self, key: str) -> Iterator[Writable]:
+        with self._staged(key) as descriptor, open(descriptor, "wb", buffering=65_536, closefd=False) as file:
+            yield file
+
+    @contextlib.contextmanager
+    def _staged(self, key: str) -> Iterator[int]:
         staged = f"{self._staging}/{os.getpid()}-{next(_serial)}"
         try:
-            with self._create(staged) as file:
-                yield file
+            descriptor = self._create(staged)
+            try:
+                yield descriptor
+            finally:
+                os.close(descriptor)
             self._move(staged, self._path(key))
         except BaseException as error:
             with contextlib.suppress(OSError):
@@ -102,12 +114,12 @@ class FolderStore:
         """Names are UTF-8 on disk, whatever the locale says."""
         return f"{self.location}/{key if key.isascii() else os.fsdecode(key.encode(errors='surrogateescape'))}"
 
-    def _create(self, staged: str) -> IO[bytes]:
+    def _create(self, staged: str) -> int:
         try:
-            return open(staged, "wb", buffering=65_536)
+            return os.open(staged, _CREATE, 0o666)
         except FileNotFoundError:
             os.makedirs(self._staging, exist_ok=True)
-            return open(staged, "wb", buffering=65_536)
+            return os.open(staged, _CREATE, 0o666)
 
     @staticmethod
     def _move(staged: str, path: str) -> None:

@@ -68,7 +68,9 @@ def mend_lists(tree: Tree) -> None:
             continue
         last = None
         for child in list(items.children):
-            if isinstance(child, Element) and child.tag == "li":
+            if isinstance(child, Text):
+                last = _place_stray(child, last) if child.data.strip() else last
+            elif isinstance(child, Element) and child.tag == "li":
                 if not child.text.strip() and items.tag == "ul" and is_blank(child):
                     child.extract()
                 else:

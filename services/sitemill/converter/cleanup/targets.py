@@ -58,12 +58,16 @@ def resolve_links(tree: Tree) -> None:
                 link.extract()
             elif link.text.strip() not in _PERMALINK_MARKS:
                 link.tag = "span"
+    addresses: dict[str, str | None] = {}
     for link in tree.root.select("a[href]"):
         reference = link.attr("href") or ""
         text = link.text.strip()
         if text in _PERMALINK_MARKS and (not text or "#" in reference) and not link.select_one("img"):
             link.replace_with(Text(" " if link.text.isspace() else ""))
-        elif (address := written(reference)) is None or reference == "#":
+            continue
+        if (address := addresses.get(reference)) is None:
+            address = addresses[reference] = written(reference)
+        if address is None or reference == "#":
             if _SWITCH.fullmatch(text):
                 link.extract()
             link.tag = "span"

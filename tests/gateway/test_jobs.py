@@ -2,13 +2,14 @@ import os
 
 import pytest
 
-from sitemill.gateway import jobs
+from sitemill.gateway import filing, jobs
 from sitemill.gateway.recent import Recent
 from sitemill_shared.messages import JobCancelled
 from sitemill_shared.progress import Phase
 from sitemill_shared.reasons import Ending
 from sitemill_shared.store.s3 import S3Store
 from sitemill_shared.summary import JobResult
+from tests.support.cluster import wait_until
 from tests.support.gateway import LoneGateway
 
 
@@ -68,12 +69,48 @@ def test_jobs_are_listed_newest_first_in_pages_on_s3(bucket):
     with LoneGateway.over(S3Store.from_url(bucket, patience=30)) as gateway:
         submitted = [gateway.submit("ab"[: 1 + n % 2]) for n in range(7)]
         for name in ("", "a"):
-            listed, after = [], ""
-            while after is not None:
-                page = gateway.get(f"/v1/jobs?limit=2&name={name}&after={after}")
-                listed += [job["id"] for job in page["jobs"]]
-                after = page["next"]
+            listed = walk(gateway, f"/v1/jobs?name={name}")
             assert listed == sorted((job.id for job in submitted if name in ("", job.name)), reverse=True)
+
+
+def walk(gateway, path):
+    listed, after = [], ""
+    while after is not None:
+        page = gateway.get(f"{path}&limit=2&after={after}")
+        listed += [job["id"] for job in page["jobs"]]
+        after = page["next"]
+    return listed
+
+
+def test_jobs_are_filtered_by_state_before_and_after_they_are_filed(bucket, monkeypatch):
+    with LoneGateway.over(S3Store.from_url(bucket, patience=30)) as gateway:
+        states = {}
+        for n, ending in enumerate(["failed", "failed", None, "cancelled", "cancelled", "failed", "cancelled", None]):
+            job = gateway.submit("ab"[n % 2])
+            states[job] = ending or "queued"
+            if ending:
+                gateway.board.post_result(JobResult(job, Ending(ending)))
+
+        def check():
+            for name, wanted in [("", "failed"), ("", "queued,cancelled"), ("", "published"), ("b", "failed")]:
+                expected = [job.id for job, state in states.items() if state in wanted and name in ("", job.name)]
+                assert walk(gateway, f"/v1/jobs?name={name}&state={wanted}") == sorted(expected, reverse=True)
+
+        check()
+        gateway.stop()
+        monkeypatch.setattr(filing, "_AT_A_TIME", 3)
+        gateway.start()
+        wait_until(lambda: len(gateway.store.keys("index/1/open/")) == 2, "the ended jobs to be filed")
+        check()
+        assert len(gateway.get("/v1/jobs?state=failed&limit=3")["jobs"]) == 1  # the two open jobs, and no other state's
+
+
+def test_sites_are_listed_by_name_with_their_newest_job(bucket):
+    with LoneGateway.over(S3Store.from_url(bucket, patience=30)) as gateway:
+        newest = {name: gateway.submit(name).id for name in ["docs", "a", "docs-old", "docs.v2", "docs", "z", "do"]}
+        for prefix in ("", "docs", "do", "m"):
+            expected = [newest[name] for name in sorted(newest) if name.startswith(prefix)]
+            assert walk(gateway, f"/v1/sites?prefix={prefix}") == expected
 
 
 def test_a_store_that_denies_writes_fails_a_silent_job_and_refuses_new_ones(bucket, monkeypatch):
@@ -90,7 +127,7 @@ def test_a_store_that_denies_writes_fails_a_silent_job_and_refuses_new_ones(buck
         assert (reply.status, "denied" in reply.json["error"], gateway.outbox.sent) == (503, True, [])
 
 
-@pytest.mark.parametrize("query", ["limit=0", "limit=1001", "limit=x", "name=../x", "after=1", "lmit=1"])
+@pytest.mark.parametrize("query", ["limit=0", "limit=1001", "limit=x", "name=../x", "after=1", "lmit=1", "state=done"])
 def test_a_bad_parameter_is_named(gateway, query):
     reply = gateway.ask("GET", f"/v1/jobs?{query}")
     assert (reply.status, reply.json["field"]) == (422, query.partition("=")[0])

@@ -1,4 +1,7 @@
+import io
 import json
+import os
+import zipfile
 
 import pytest
 
@@ -20,6 +23,8 @@ def test_a_manifest_is_read_in_pages_and_filtered(gateway, site):
     for query, paths in {
         "status=failed,missing": ["/denied", "/gone"],
         "status=failed&status=missing&reason=denied": ["/denied"],
+        "search=pAGE+2": ["/b"],
+        "search=/gon": ["/gone"],
         "change=new": ["/", "/a", "/b"],
     }.items():
         found = gateway.get(f"/v1/sites/docs/manifest?{query}")["lines"]
@@ -46,6 +51,26 @@ def test_a_file_is_never_served_as_html(gateway, size):
         "text/plain; charset=utf-8",
         "nosniff",
     )
+
+
+def test_the_archive_holds_every_artifact_and_nothing_private(gateway, site):
+    gateway.publish(site)
+    output = gateway.board.site("docs").output
+    output.write("é/large.md", os.urandom(2_500_000))
+    paths = [path for path, _ in output.sizes() if not path.startswith(".")]
+    output.write(".sitemill/x", b"private")
+    with zipfile.ZipFile(io.BytesIO(gateway.ask("GET", "/v1/sites/docs/archive").body)) as archive:
+        packed = {name: archive.read(name) for name in archive.namelist()}
+    assert packed == {f"docs/{path}": output.read(path) for path in paths}
+    assert gateway.ask("GET", "/v1/sites/other/archive").status == 404
+
+
+def test_reasons_are_of_the_kind_that_a_crawl_gives_them(gateway, site):
+    site.routes["/a"] = page("Away", "http://other.test/")
+    gateway.publish(site)
+    kinds = {each["reason"]: each["kind"] for each in gateway.get("/v1/reasons")}
+    found = {reason: kinds[reason] for reason in gateway.get("/v1/sites/docs")["reasons"]}
+    assert found == {"other-site": "out-of-scope", "not-found": "left-out", "denied": "failure"}
 
 
 def test_no_path_leads_out_of_a_site(gateway):

@@ -24,7 +24,7 @@ def everything_kept(gateway):
 
 
 @pytest.mark.parametrize("token", [None, "wrong", "the-gateway-toke", "é"])
-def test_without_the_token_only_health_is_served(gateway, token):
+def test_without_the_token_the_api_is_not_served(gateway, token):
     asked = [(route.method, route.path) for route in ROUTES] + [("GET", "/nothing"), ("GET", "/healthz/../v1/jobs")]
     assert {gateway.ask(method, path, token=token).status for method, path in asked} == {401}
     assert gateway.ask("GET", "/healthz", token=token).status == 200

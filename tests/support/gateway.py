@@ -97,11 +97,12 @@ class LoneGateway:
             self._loop.call_soon_threadsafe(self._task.cancel)
             self._thread.join()
 
-    def ask(self, method, path, body=None, token=TOKEN):
+    def ask(self, method, path, body=None, token=TOKEN, headers=None):
         """The path goes over the wire as it is given."""
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-            connection.request(method, path, data, {"Authorization": f"Bearer {token}"} if token else {})
+            authorization = {"Authorization": f"Bearer {token}"} if token else {}
+            connection.request(method, path, data, authorization | (headers or {}))
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read())
 

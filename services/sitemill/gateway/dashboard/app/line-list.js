@@ -12,8 +12,7 @@ const PAGE = 100;
 /** `mark` names the field that is shown as a badge, and `none` stands in for an empty list. */
 export async function lineList({ name, summary, filter, signal, mark = "status", none }) {
   const list = h("div", { class: "stack" });
-  const failures = Boolean(filter.reason);
-  const columns = [["name", failures ? "URL" : "Page"], ["state", mark === "change" ? "Change" : "Status"], ["size", failures ? "HTTP" : "Tokens"]];
+  const columns = [["name", "Page"], ["state", mark === "change" ? "Change" : "Status"], ["size", "Tokens"]];
   const lines = [];
   let after;
   let busy = false;
@@ -35,10 +34,7 @@ export async function lineList({ name, summary, filter, signal, mark = "status",
   }
 
   function draw(problem) {
-    const rows = lines.map((line) => {
-      const figure = failures ? line.http_status : line.tokens;
-      return [line.url, describe(line), badge(line[mark]), figure ? number(figure) : "–"];
-    });
+    const rows = lines.map((line) => [line.url, describe(line), badge(line[mark]), line.tokens ? number(line.tokens) : "–"]);
     update(list,
       rows.length ? table("lines", columns, rows) : none,
       problem && h("p", { class: "problem", role: "alert" }, problem),

@@ -26,7 +26,6 @@ export function startRouter(container, routes) {
     const same = focused && container.querySelector(`a#${CSS.escape(focused)}`);
     if (!same) scrollTo(0, 0);
     (same || container.querySelector("[autofocus]") || (event && container))?.focus({ preventScroll: true });
-    container.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }
 
   async function render(path, context) {

@@ -24,7 +24,7 @@ export async function downloadsTab({ name, summary: { sizes } }) {
     row(h("a", { href: fileAddress(name, path) }, path), about + measured(sizes[path]), fileDownload(name, path), path),
   );
   return [
-    table("files", [["name", "File"], ["get", "Download"]], [row(`${name}.zip`, pages, siteDownload(name), `${name}.zip`), ...files]),
+    table("files", [["name", "File"], ["get", "Save"]], [row(`${name}.zip`, pages, siteDownload(name), `${name}.zip`), ...files]),
     h("p", { class: "help" }, "To keep a folder up to date, run ", h("code", {}, `sitemill pull ${name}`), "."),
   ];
 }

@@ -44,7 +44,7 @@ function pagesCell(job) {
   const failures = failed > 0 && h("span", { class: "bad" }, ` · ${number(failed)} failed`);
   if (job.summary) return h("p", {}, count(savedIn(job.summary), "page"), failures);
   if (job.state === "cancelled") return h("p", { class: "help" }, total ? `Stopped at ${number(done)} of ${number(total)}` : "Stopped");
-  if (!isActive(job)) return h("p", { class: "help clipped", title: job.error }, job.error);
+  if (!isActive(job)) return h("p", { class: "help clipped" }, job.error);
   if (phase !== "crawling") return h("p", { class: "help" }, PHASES[phase]);
   const rate = rateOf(job);
   return [

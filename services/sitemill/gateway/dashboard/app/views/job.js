@@ -7,7 +7,7 @@ import { confirmed } from "../confirm.js";
 import { h, update } from "../dom.js";
 import { compact, count, decimal, duration, moment, number, optionLabel, withoutFlags } from "../format.js";
 import { PHASES, changedIn, failedIn, isActive, progressBar, savedIn } from "../job-facts.js";
-import { note, showTrouble } from "../notices.js";
+import { note } from "../notices.js";
 import { badge, figures, heading, time } from "../parts.js";
 import { poll } from "../poll.js";
 import { observe, rateOf, ratesOf } from "../rates.js";
@@ -19,17 +19,18 @@ export async function jobView({ signal }, id) {
   const view = h("div", { class: "stack" });
   let job;
   let cancelling = false;
+  let refusal = "";
 
   async function cancel() {
-    const text = "The crawl stops and publishes nothing. What the site has published before stays.";
+    const text = "Unless it has begun to publish, it stops and leaves the site as it was.";
     if (cancelling || !(await confirmed({ title: `Cancel the job for ${job.name}?`, text, yes: "Cancel the job", no: "Keep going" }))) return;
     try {
       await send("POST", `jobs/${id}/cancel`);
-      cancelling = true;
-      draw();
+      [cancelling, refusal] = [true, ""];
     } catch (error) {
-      showTrouble(`The job was not cancelled. ${error.message}`);
+      refusal = `The job was not cancelled. ${error.message}`;
     }
+    draw();
   }
 
   function draw() {
@@ -44,6 +45,7 @@ export async function jobView({ signal }, id) {
         below: ["Submitted ", time(job.submitted)],
         actions: active ? cancelButton : nextSteps(job),
       }),
+      refusal && h("p", { class: "note bad", role: "alert" }, refusal),
       notes(job),
       active && progressCard(job),
       job.summary ? outcome(job.summary) : job.progress.total > 0 && tally(job),

@@ -21,7 +21,7 @@ export async function jobsView({ query, signal }) {
     if (rates.length || points.length) points.push([Date.now() / 1000, rates.reduce((sum, rate) => sum + rate, 0)]);
     if (points.length > MOST_POINTS) points.shift();
     const wanted = points.length || jobs.some((job) => job.state === "running");
-    return wanted && rateChart("Pages a second, for the jobs below", points, true);
+    return wanted && rateChart("Pages a second in this list", points, true);
   }
 
   const none = () => show || query.after

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 
+from chart import chart
 from crawlers import SITEMILL, Crawler, count_pages
 from debian_sites import SITES, add_site_arguments, web_root
 from nginx_server import Server, serve
@@ -48,6 +49,9 @@ def main() -> None:
             return
         results = {site: compare(crawlers, server, site, arguments.rounds) for site in roots}
     print(table(results))
+    if arguments.chart:
+        seconds = {name: {crawler: each.seconds for crawler, each in site.items()} for name, site in results.items()}
+        arguments.chart.write_text(chart(seconds))
     if arguments.json:
         report = {
             "format": 1,
@@ -76,12 +80,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3, help="timed rounds (default: 3)")
     parser.add_argument("--delay", type=int, default=0, metavar="MS", help="added to every answer")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the times here, as SVG")
     parser.add_argument("--serve", action="store_true", help="only serve, until interrupted")
     arguments = parser.parse_intermixed_args()
     if arguments.rounds < 1 or arguments.delay < 0:
         parser.error("--rounds must be at least 1, and --delay at least 0")
-    if arguments.json and not arguments.json.parent.is_dir():
-        parser.error(f"--json: there is no folder {arguments.json.parent}")
+    for file in (arguments.json, arguments.chart):
+        if file and not file.parent.is_dir():
+            parser.error(f"there is no folder {file.parent}")
     return arguments
 
 

@@ -1,4 +1,4 @@
-"""Times a cluster on one machine: one large site, many slow hosts, and a small job behind a large one."""
+"""Times a cluster on one machine: one large site, many small or slow ones, and a small job behind a large one."""
 
 import argparse
 import contextlib
@@ -54,11 +54,35 @@ def whole_sites(given: argparse.Namespace) -> bool:
                 f"{name}: {pages:,} pages, {'same' if same else 'DIFFERENT'} bytes; {pages / seconds:.0f} pages/s, "
                 f"against {pages / local_seconds:.0f} locally (1/{seconds / local_seconds:.1f})"
             )
-            for part, tree in processes(cluster).items():
-                memory = sum(process.memory_info().rss for process in tree) >> 20
-                print(f"  {part:<11}{(used[part] - before[part]) / pages * 1000:6.2f} ms CPU a page {memory:5} MiB")
+            print_costs(cluster, used - before, pages, "page")
             holds &= same and seconds <= 8 * local_seconds
     return holds
+
+
+def print_costs(cluster: Cluster, cpu: Counter[str], count: int, unit: str) -> None:
+    for part, tree in processes(cluster).items():
+        memory = sum(process.memory_info().rss for process in tree) >> 20
+        print(f"  {part:<11}{cpu[part] / count * 1000:7.2f} ms CPU a {unit} {memory:5} MiB")
+    sizes: Counter[str] = Counter()
+    for record in cluster.records():
+        sizes[f"topic {record.topic.rpartition('.')[2]}"] += len(record.key) + len(record.value)
+    for key, size in cluster.store.sizes():
+        sizes[f"bucket {key.partition('/')[0]}/"] += size
+    print(f"  bytes a {unit}: " + ", ".join(f"{name} {size / count:,.0f}" for name, size in sorted(sizes.items())))
+
+
+def small_sites(_: argparse.Namespace) -> bool:
+    """What a job costs, apart from its pages."""
+    routes = linked("/a", "/b", "/c", "/d")
+    with contextlib.ExitStack() as stack:
+        sites = [stack.enter_context(contextlib.closing(Site(routes, host=f"127.0.1.{n + 1}"))) for n in range(HOSTS)]
+        cluster = stack.enter_context(new_cluster())
+        before, started = cpu_seconds(cluster), time.perf_counter()
+        jobs = cluster.api("/v1/jobs/batch", {"sites": [{"urls": [site.url()]} for site in sites]})["jobs"]
+        states = Counter(cluster.wait(job["id"], 300)["state"] for job in jobs)
+        print(f"{HOSTS} sites of 5 pages: {dict(states)}, {HOSTS / (time.perf_counter() - started):.1f} sites/s")
+        print_costs(cluster, cpu_seconds(cluster) - before, HOSTS, "site")
+    return states == {"published": HOSTS}
 
 
 def polite_rate(hanging: int) -> float:
@@ -103,4 +127,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     add_site_arguments(parser)
     parser.set_defaults(sites=["postgresql-doc-15", "openjdk-17-doc"])
-    sys.exit(run_checks(parser, {"sites": whole_sites, "hosts": many_hosts, "overtaking": overtaking}))
+    checks = {"sites": whole_sites, "small-sites": small_sites, "hosts": many_hosts, "overtaking": overtaking}
+    sys.exit(run_checks(parser, checks))

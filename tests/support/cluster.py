@@ -15,6 +15,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from sitemill.runtime.loop import run
+from sitemill_shared.bus.kafka.broker import Broker
 from sitemill_shared.store.s3 import S3Store
 from tests.support.crawler import COMMAND
 
@@ -181,7 +182,8 @@ class Cluster:
         async def read():
             async with AIOKafkaConsumer(bootstrap_servers=self.variables["KAFKA"], auto_offset_reset="earliest") as bus:
                 topics = [topic for topic in await bus.topics() if topic.startswith(self.variables["KAFKA_PREFIX"])]
-                places = [TopicPartition(topic, n) for topic in topics if "dead" not in topic for n in range(3)]
+                count = int(self.variables["KAFKA_PARTITIONS"] or Broker.partitions)
+                places = [TopicPartition(topic, n) for topic in topics if "dead" not in topic for n in range(count)]
                 bus.assign(places)
                 return [await bus.getone() for _ in range(sum((await bus.end_offsets(places)).values()))]
 

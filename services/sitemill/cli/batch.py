@@ -13,7 +13,7 @@ from sitemill.cli.many import SitesReporter
 from sitemill.cli.terminal import write_data, write_error, write_json
 from sitemill_shared.api import JobList, JobStatus
 
-_SITES_A_REQUEST = 500
+_SITES_A_REQUEST = 200
 _POLLED_AT_ONCE = 40
 
 

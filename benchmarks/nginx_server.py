@@ -85,6 +85,8 @@ class Server:
     def client_environment(self) -> dict[str, str]:
         """Return an environment in which Python and Node.js trust this server and use no proxy."""
         direct = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        # An installed program has its bytecode; in an editable one, each process would compile the source again.
+        direct.pop("PYTHONDONTWRITEBYTECODE", None)
         return direct | {
             "SSL_CERT_FILE": str(self.ca),
             "NODE_EXTRA_CA_CERTS": str(self.ca),

@@ -8,9 +8,12 @@ import structlog
 
 from sitemill_shared.logs import Log
 
+_BACKEND_CLIENTS = ("aiokafka", "urllib3")
+"""They call it an error whenever they try again. What needs an operator is logged by sitemill itself."""
+
 
 def json_log(level_name: str) -> Log:
-    """Also takes over what libraries log. Those that talk to backends are silenced: the waits are logged by us."""
+    """Also takes over what libraries log. What the backends' clients say is for debugging only."""
     least = logging.getLevelNamesMapping()[level_name.upper()]
     logger = structlog.wrap_logger(
         structlog.WriteLogger(sys.stderr),
@@ -29,10 +32,10 @@ def json_log(level_name: str) -> Log:
     class Libraries(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
+            if record.name.partition(".")[0] in _BACKEND_CLIENTS:
+                level = logging.DEBUG
             sink(level, record.getMessage(), {"library": record.name, "exc_info": record.exc_info})
 
     logging.basicConfig(handlers=[Libraries()], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    for noisy in ("aiokafka", "urllib3"):
-        logging.getLogger(noisy).setLevel(logging.WARNING if least == logging.DEBUG else logging.CRITICAL)
     return Log(sink)

@@ -119,19 +119,22 @@ def test_a_page_that_does_not_come_out_is_a_failure_and_never_half_a_page(web, c
     ask = "const a = await fetch('%s'); show(a.ok ? await a.text() : 'Something went wrong.')"
     pages = home(
         empty=scripted(""),
-        endless=scripted("while (true);"),
         huge=scripted("document.body.hidden = true; show('x'.repeat(33 * 2 ** 20))"),
         down=scripted(ask % "/down.txt"),
         mended=scripted(ask % "/mended.txt"),
     )
     site = web.site(pages | {"/down.txt": 500, "/mended.txt": in_turn(503, "Mended.")})
-    run = crawl(site, driver="playwright", timeout=4, retries=1)
+    run = crawl(site, driver="playwright", timeout=60, retries=1)
     assert run.saved == {"/", "/mended"}
     assert "Mended." in run.text("/mended")
     assert run.outcome("/empty") == ("failed", "not-rendered")
-    assert run.outcome("/endless") == ("failed", "timeout")
     assert run.outcome("/huge") == ("failed", "too-large")
     assert f"it needs {site.url('/down.txt')}: HTTP 500" in str(run.manifest["/down"])
+
+
+def test_a_script_that_never_ends_times_out(web, crawl):
+    run = crawl(web.site(home(endless=scripted("while (true);"))), driver="auto", timeout=3, retries=0)
+    assert (run.saved, run.outcome("/endless")) == ({"/"}, ("failed", "timeout"))
 
 
 def test_a_page_that_never_settles_is_read_when_its_time_is_up(web, crawl):

@@ -11,8 +11,9 @@ FOOTNOTE = "sitemill-footnote"
 INFO_SPACE = "\x1f"
 """Stands for a space in a code block's `language-` class, which holds the whole info string of its fence."""
 _PUNCTUATION = frozenset(",.;:!?()[]<>/-\"'“”‘’«»–—、。，：；（）")
+# An atomic group, because early releases of Python 3.11, such as Debian 12's, match `(?:...)++` wrongly.
 _TAGGED = {
-    tag: (mark, re.compile(rf"<{tag}>((?:[^<\n]++|<(?!/?{tag}>))++)</{tag}>"))
+    tag: (mark, re.compile(rf"<{tag}>((?>(?:[^<\n]++|<(?!/?{tag}>))+))</{tag}>"))
     for tag, mark in (("strong", "**"), ("em", "*"), ("del", "~~"), ("s", "~~"))
 }
 

@@ -131,8 +131,8 @@ def _less_contents(chrome: dict[Element, Hint], scope: Scope) -> list[Element]:
     """On a page that says next to nothing besides its navigation, that is an index and stays."""
     if not chrome:
         return []
-    root = scope.root
-    headed = sum(length(each) for each in root.iter_elements(HEADINGS) if chrome.keys().isdisjoint(each.ancestors))
+    root, marked = scope.root, set(chrome)
+    headed = sum(length(each) for each in root.iter_elements(HEADINGS) if marked.isdisjoint(each.ancestors))
     left = length(root) - sum(map(length, chrome)) - headed
     lists = [element for element, hint in chrome.items() if hint in (Hint.NAVIGATION, Hint.MENU, Hint.SIDEBAR)]
     if left > 0:

@@ -30,5 +30,5 @@ def outermost(elements: list[Element]) -> list[Element]:
     """Those that are not inside another."""
     if len(elements) < 2:
         return elements
-    members = dict.fromkeys(elements)
-    return [element for element in members if members.keys().isdisjoint(element.ancestors)]
+    members = set(elements)
+    return [element for element in dict.fromkeys(elements) if members.isdisjoint(element.ancestors)]
